@@ -5,6 +5,7 @@ mod formats;
 mod history;
 mod properties;
 mod references;
+mod snapshots;
 
 use serde_json::Value;
 
