@@ -76,7 +76,7 @@ fn text(study: &Study, status: &Status) -> String {
 /// What the study waits for.
 pub fn next_step(study: &Study, status: &Status) -> String {
     match study.kit_for() {
-        Some(coder) => format!("This is a kit. When it is sealed, send back coders/{coder}.jsonl."),
+        Some(coder) => format!("This is a kit. When it is sealed, send back coders/{}.", coder.file_name()),
         None if status.is_finished() => {
             format!("Coding is finished. Next: blindcode report {}", study.argument())
         }

@@ -40,10 +40,12 @@ impl Study {
     /// waits for up to `patience`.
     pub fn desk(&self, coder: &CoderName, patience: Duration) -> Result<Desk> {
         self.claim(coder)?;
-        let lock = Lock::take(&self.folder, &format!("coder-{coder}"), patience)?.ok_or_else(|| {
-            Error::new(format!("`{coder}` is already coding this study in another terminal"))
-                .hint("quit there first; a second coder needs a name of their own")
-        })?;
+        let lock = Lock::take(&self.folder, &format!("coder-{}", coder.file_stem()), patience)?.ok_or_else(
+            || {
+                Error::new(format!("`{coder}` is already coding this study in another terminal"))
+                    .hint("quit there first; a second coder needs a name of their own")
+            },
+        )?;
         let (blind, journal) = self.read_seat(coder)?;
         Ok(Desk { study: self.clone(), blind, writer: journal.writer(lock)? })
     }

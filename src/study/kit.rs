@@ -43,8 +43,7 @@ impl Study {
 
     /// The journal that `path` names, which may be a kit's folder, if it is this coder's for this study.
     pub fn returned_journal(&self, coder: &CoderName, path: &Path) -> Result<PathBuf> {
-        let path =
-            if path.is_dir() { path.join("coders").join(format!("{coder}.jsonl")) } else { path.to_owned() };
+        let path = if path.is_dir() { path.join("coders").join(coder.file_name()) } else { path.to_owned() };
         let header = read_header(&path)?;
         self.check_own(&header.study, &path)?;
         if header.coder != *coder {

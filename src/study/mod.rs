@@ -168,7 +168,7 @@ impl Study {
     }
 
     fn journal_path(&self, coder: &CoderName) -> PathBuf {
-        self.folder.join("coders").join(format!("{coder}.jsonl"))
+        self.folder.join("coders").join(coder.file_name())
     }
 
     fn check_own(&self, study_id: &str, journal: &Path) -> Result<()> {

@@ -34,7 +34,7 @@ impl Packs {
 
 impl Study {
     fn packs_path(&self, coder: &CoderName) -> PathBuf {
-        self.folder.join("packs").join(format!("{coder}.jsonl"))
+        self.folder.join("packs").join(coder.file_name())
     }
 
     pub fn packs(&self, coder: &CoderName) -> Result<Packs> {

@@ -139,17 +139,17 @@ impl Study {
 
     /// Opens a reviewer's journal, for a study that has been revealed to them.
     pub fn ruling_desk(&self, reviewer: &CoderName, revealed: &Revealed) -> Result<RulingDesk> {
-        let lock =
-            Lock::take(&self.folder, &format!("reviewer-{reviewer}"), Duration::ZERO)?.ok_or_else(|| {
-                Error::new(format!("`{reviewer}` is already reviewing this study in another terminal"))
-            })?;
+        let lock = Lock::take(&self.folder, &format!("reviewer-{}", reviewer.file_stem()), Duration::ZERO)?
+            .ok_or_else(|| {
+            Error::new(format!("`{reviewer}` is already reviewing this study in another terminal"))
+        })?;
         let folder = self.folder.join("reviewers");
         let same_name = |path: &PathBuf| {
             let stem = path.file_stem().and_then(|stem| stem.to_str()?.parse::<CoderName>().ok());
             stem.filter(|name| name.clashes_with(reviewer))
         };
         let reviewer = journals_in(&folder)?.iter().find_map(same_name).unwrap_or_else(|| reviewer.clone());
-        let path = folder.join(format!("{reviewer}.jsonl"));
+        let path = folder.join(reviewer.file_name());
         if !path.exists() {
             let header = ReviewEntry::Rulings {
                 format: FORMAT,

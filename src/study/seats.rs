@@ -13,7 +13,7 @@ use super::{CoderName, KeyEntry, Label, Study, disk};
 use crate::draw::Stream;
 use crate::text::{Error, IoContext, Place, Result, listed};
 
-pub const MOST_SEATS: usize = 100;
+pub const MOST_SEATS: usize = 1000;
 
 /// The seats that a new study should have.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -111,11 +111,22 @@ fn a_journal_replaced_under_its_writer_is_not_overwritten() {
 }
 
 #[test]
+fn a_name_that_no_file_could_have_keeps_its_journal_among_the_coders() {
+    let sandbox = study("--coders 4");
+    for name in ["../x", "a/b", ".hidden", "NUL"] {
+        sandbox.code("s", name, |_| serde_json::json!({ "kind": "idea" }));
+        assert_eq!(sandbox.seat(name)["sealed"], true);
+    }
+    assert_eq!(std::fs::read_dir(sandbox.path("s/coders")).unwrap().count(), 4);
+    sandbox.ok("verify s");
+}
+
+#[test]
 fn names_are_safe_and_seats_run_out() {
     let sandbox = study("");
     sandbox.cards("s", "Ann");
     sandbox.fails("pack s --coder ann", &["only in letter case", "`Ann`"]);
-    for name in ["../x", "a/b", ".hidden", "''", "NUL"] {
+    for name in ["''", "'a\x1b[2Jb'", "'a\nb'"] {
         assert_eq!(sandbox.run(&format!("pack s --coder {name}")).code, Some(2), "{name}");
     }
     sandbox.fails("seal s --coder bbo --incomplete", &["has no seat"]);

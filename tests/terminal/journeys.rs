@@ -69,7 +69,7 @@ fn a_study_that_is_not_listed_is_opened_by_its_folder() {
         .wait_for("New study")
         .send("omov\r")
         .wait_for("Code my cards")
-        .send("\r../x\r")
+        .send("\r \r")
         .wait_for("cannot be a name");
     screen.send("\x15ann\ry").wait_for("1 done").send("\x1bq").wait_for("1 of 3");
 }

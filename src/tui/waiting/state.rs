@@ -34,7 +34,7 @@ impl Waiting {
         let advice = match kit_for {
             Some(coder) => (
                 "This folder is a kit, so it has no report. Send this file back to whoever holds the study:",
-                folder.join("coders").join(format!("{coder}.jsonl")).display().to_string(),
+                folder.join("coders").join(coder.file_name()).display().to_string(),
             ),
             None => (
                 "The report opens here when every seat is sealed. Another coder can take a turn at this \
