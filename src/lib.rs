@@ -12,6 +12,8 @@ pub mod report;
 
 pub mod study;
 
+pub mod model;
+
 pub mod draw;
 
 pub mod population;

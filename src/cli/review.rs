@@ -6,7 +6,9 @@ use super::reading::ReadArgs;
 use super::{output, shared};
 use crate::study::{Access, Card, CoderName, Revealed, Study};
 use crate::text::{Error, Result, counted, suggest};
-use crate::workflow::review::{Filter, Format, Hiding, Listing, docket, read_verdicts};
+use crate::workflow::review::{
+    Filter, Format, Hiding, Listing, items_to_review, read_verdicts, unruled_count,
+};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -77,7 +79,12 @@ impl FilterArgs {
             )));
         }
         Ok(Filter {
-            question: self.question.as_deref().map(|id| revealed.codebook.find(id)).transpose()?,
+            question: self
+                .question
+                .as_deref()
+                .map(|id| revealed.codebook.find(id))
+                .transpose()?
+                .map(Into::into),
             stratum: self.stratum.clone(),
             flagged: self.flagged,
             noted: self.noted,
@@ -106,7 +113,8 @@ pub fn run(args: Args) -> Result<()> {
         return crate::tui::review(study.as_ref(), revealed, args.reviewer.as_ref(), filter, hiding);
     }
     let cards: Vec<Card> = study.as_ref().map(Study::cards).transpose()?.unwrap_or_default();
-    let listing = Listing { revealed: &revealed, cards: &cards, items: &docket(&revealed, &filter), hiding };
+    let listing =
+        Listing { revealed: &revealed, cards: &cards, items: &items_to_review(&revealed, &filter), hiding };
     output::data(&listing.render(args.format.unwrap_or_default()))
 }
 
@@ -116,13 +124,10 @@ fn rule_from_file(study: &Study, revealed: &mut Revealed, file: &Path, args: &Ar
         let reviewer = args.reviewer.clone().map_or_else(|| "reviewer".parse(), Ok)?;
         study.ruling_desk(&reviewer, revealed)?.rule(revealed, &verdicts)?;
     }
-    let items = docket(revealed, &Filter::default());
-    let open =
-        items.iter().filter(|item| !revealed.rulings.contains_key(&(item.card, item.question))).count();
     output::say(format!(
         "Recorded {}; {} left.",
         counted(verdicts.len(), "ruling"),
-        counted(open, "disagreement")
+        counted(unruled_count(revealed), "disagreement")
     ));
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod answer;
 mod change;
 mod check;
+mod index;
 mod question;
 mod value;
 
@@ -12,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Applies};
 pub use change::{Affected, Affects};
+pub use index::QuestionIndex;
+pub(crate) use index::index_type;
 pub use question::{Choice, Kind, Question};
 pub use value::{Reply, Value};
 

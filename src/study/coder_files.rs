@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use index_vec::IndexVec;
+
 use super::entries::{CoderEntry, Header, SealEntry};
 use super::fold::{Latest, check_seal, latest};
 use super::journal::Journal;
@@ -58,7 +60,7 @@ impl SealedFile {
             codebook.settle(&mut replies);
             Some(Recorded::of(entry, replies, Vec::new()))
         };
-        let answers: Vec<_> = latest.into_iter().map(record).collect();
+        let answers: IndexVec<_, _> = latest.into_iter().map(record).collect();
         let assigned = answers.iter().map(Option::is_some).collect();
         Ok(Coder { name: self.header.coder.clone(), standing: Standing::Sealed, assigned, answers })
     }

@@ -24,6 +24,7 @@ mod revise;
 mod rulings;
 mod seats;
 mod status;
+mod to_model;
 
 use std::path::{Path, PathBuf};
 
@@ -43,7 +44,7 @@ pub use manifest::{Change, FORMAT, Part, Revision, codebook_version};
 pub use names::{CoderName, Label, RowId};
 pub use packs::Packs;
 pub use recipe::*;
-pub use reveal::{Access, Coder, Revealed, Sample};
+pub use reveal::{Access, Coder, Revealed, Sample, by_label};
 pub use revise::Revising;
 pub use rulings::{Ruling, RulingDesk, Rulings, Verdict};
 pub use seats::{MOST_SEATS, Seating};

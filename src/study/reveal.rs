@@ -1,11 +1,13 @@
 //! The gate to the key and to everyone's answers.
 
 use foldhash::HashMap;
+use index_vec::{IndexVec, index_vec};
 
 use super::status::SeatWork;
 use super::{CoderName, Design, Event, KeyEntry, Label, Logged, Part, Recorded, Revision, Rulings};
 use super::{Standing, Status, Study};
-use crate::codebook::{Codebook, Reply};
+use crate::codebook::{Codebook, QuestionIndex, Reply};
+use crate::model::{CardIndex, CoderIndex};
 use crate::text::{Error, Result};
 
 /// On what terms a study is revealed.
@@ -31,16 +33,16 @@ pub struct Sample {
     pub key: Vec<KeyEntry>,
 }
 
-/// Everything about a study but its cards' text. Cards are numbered by their place in `key`.
+/// Everything about a study but its cards' text.
 #[derive(Clone, Debug, Default)]
 pub struct Revealed {
     pub id: String,
     pub tag: String,
     pub codebook: Codebook,
     pub design: Design,
-    pub key: Vec<KeyEntry>,
+    pub key: IndexVec<CardIndex, KeyEntry>,
     /// In seat order, without seats that nobody has claimed.
-    pub coders: Vec<Coder>,
+    pub coders: IndexVec<CoderIndex, Coder>,
     /// The percentage of cards dealt to everyone; `None` where everyone has every card.
     pub overlap: Option<f64>,
     pub rulings: Rulings,
@@ -55,31 +57,17 @@ pub struct Coder {
     pub name: CoderName,
     pub standing: Standing,
     /// For each card, whether it was dealt to this coder.
-    pub assigned: Vec<bool>,
-    /// One for each card.
-    pub answers: Vec<Option<Recorded>>,
+    pub assigned: IndexVec<CardIndex, bool>,
+    pub answers: IndexVec<CardIndex, Option<Recorded>>,
 }
 
 impl Coder {
-    pub fn reply(&self, card: usize, question: usize) -> &Reply {
+    pub fn reply(&self, card: CardIndex, question: QuestionIndex) -> &Reply {
         self.answers[card].as_ref().map_or(&Reply::Missing, |recorded| &recorded.answer.replies[question])
     }
 }
 
 impl Revealed {
-    /// For each coder who answered the card, their replies with rulings in place of their own and
-    /// the conditions evaluated again.
-    pub fn ruled_replies(&self, card: usize) -> Vec<Vec<Reply>> {
-        let rulings = self.rulings.range((card, 0)..(card + 1, 0));
-        let with_rulings = |mut replies: Vec<Reply>| {
-            rulings.clone().for_each(|(&(_, question), ruling)| replies[question] = ruling.reply.clone());
-            self.codebook.settle(&mut replies);
-            replies
-        };
-        let answers = self.coders.iter().filter_map(|coder| coder.answers[card].as_ref());
-        answers.map(|recorded| with_rulings(recorded.answer.replies.clone())).collect()
-    }
-
     /// The revision from which answers were given with the results already open, if there is one.
     pub fn first_revision_after_seals(&self) -> Option<usize> {
         self.history.iter().position(|revision| revision.after_seals).map(|index| index + 1)
@@ -97,7 +85,8 @@ impl Study {
             self.record(Event::Peeked { command: command.to_owned() })?;
             log = self.log()?;
         }
-        let positions: HashMap<&Label, usize> = key.iter().map(|entry| &entry.card).zip(0..).collect();
+        let key = IndexVec::from(key);
+        let positions = by_label(&key);
         let coders = seats.into_iter().filter_map(|work| spread(work, &positions)).collect();
         let rulings = self.rulings(&positions, None)?;
         Ok(Revealed {
@@ -134,9 +123,13 @@ impl Study {
     }
 }
 
+pub fn by_label(key: &IndexVec<CardIndex, KeyEntry>) -> HashMap<&Label, CardIndex> {
+    key.iter_enumerated().map(|(card, entry)| (&entry.card, card)).collect()
+}
+
 /// A seat's answers, from its own order into the key's.
-fn spread(work: SeatWork, positions: &HashMap<&Label, usize>) -> Option<Coder> {
-    let (assigned, answers) = (vec![false; positions.len()], vec![None; positions.len()]);
+fn spread(work: SeatWork, positions: &HashMap<&Label, CardIndex>) -> Option<Coder> {
+    let (assigned, answers) = (index_vec![false; positions.len()], index_vec![None; positions.len()]);
     let mut coder = Coder { name: work.seat.name?, standing: work.standing, assigned, answers };
     for (label, answer) in work.seat.cards.iter().zip(work.answers) {
         if let Some(&card) = positions.get(label) {

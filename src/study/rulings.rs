@@ -13,12 +13,12 @@ use super::disk::{self, Lock};
 use super::journal::{Entry, Journal, Writer};
 use super::manifest::{Manifest, check_format};
 use super::seats::journals_in;
-use super::{Change, CoderName, FORMAT, Label, Revealed, Study};
-use crate::codebook::Reply;
+use super::{Change, CoderName, FORMAT, Label, Revealed, Study, by_label};
+use crate::codebook::{QuestionIndex, Reply};
+use crate::model::CardIndex;
 use crate::text::{Error, IoContext, Object, Place, Result};
 
-/// By the positions of card and question.
-pub type Rulings = BTreeMap<(usize, usize), Ruling>;
+pub type Rulings = BTreeMap<(CardIndex, QuestionIndex), Ruling>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ruling {
@@ -30,8 +30,8 @@ pub struct Ruling {
 /// A ruling to be recorded. [`Reply::Missing`] withdraws the reviewer's earlier one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Verdict {
-    pub card: usize,
-    pub question: usize,
+    pub card: CardIndex,
+    pub question: QuestionIndex,
     pub reply: Reply,
     pub reason: String,
 }
@@ -120,7 +120,7 @@ impl Study {
     /// The rulings that stand. Between reviewers, the later ruling counts.
     pub(super) fn rulings(
         &self,
-        positions: &HashMap<&Label, usize>,
+        positions: &HashMap<&Label, CardIndex>,
         without: Option<&CoderName>,
     ) -> Result<Rulings> {
         let mut rulings = Rulings::new();
@@ -131,7 +131,7 @@ impl Study {
                 let &card = positions.get(&entry.card).ok_or_else(misfit)?;
                 let question = self.codebook.position(&entry.question).ok_or_else(misfit)?;
                 let reply = self.codebook.questions[question].read(&entry.value).map_err(|_| misfit())?;
-                rulings.insert((card, question), Ruling { reply, reason: entry.reason, reviewer });
+                rulings.insert((card, question.into()), Ruling { reply, reason: entry.reason, reviewer });
             }
         }
         Ok(rulings)
@@ -159,7 +159,7 @@ impl Study {
             std::fs::create_dir_all(&folder).cannot("create", &folder)?;
             disk::write_whole(&path, &disk::lines([header]))?;
         }
-        let positions = revealed.key.iter().map(|entry| &entry.card).zip(0..).collect();
+        let positions = by_label(&revealed.key);
         let others = self.rulings(&positions, Some(&reviewer))?;
         Ok(RulingDesk {
             study: self.folder.clone(),
@@ -200,7 +200,9 @@ impl RulingDesk {
             let over = answers.map(|recorded| {
                 let mut values = codebook.values(&recorded.answer.replies);
                 values.retain(|id, _| {
-                    codebook.position(id).is_some_and(|other| codebook.hangs_on(verdict.question, other))
+                    codebook
+                        .position(id)
+                        .is_some_and(|other| codebook.hangs_on(verdict.question.index(), other))
                 });
                 values
             });

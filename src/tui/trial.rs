@@ -180,10 +180,11 @@ pub fn revealed() -> Revealed {
     let coder = |name: &str, answers: [&str; 4]| Coder {
         name: name.parse().unwrap(),
         standing: Standing::Sealed,
-        assigned: vec![true; 4],
+        assigned: vec![true; 4].into(),
         answers: answers
             .map(|text| Some(Recorded { answer: answer(&codebook, text), ..Recorded::default() }))
-            .into(),
+            .into_iter()
+            .collect(),
     };
     let hostile = format!("wish界,,db,4,,yes#{HOSTILE}");
     let coders = vec![
@@ -196,7 +197,7 @@ pub fn revealed() -> Revealed {
         rules: [("kind".to_owned(), "bug".into())].into_iter().collect(),
         ..KeyEntry::new(RowId::new(number.to_string()))
     };
-    Revealed { key: (1..=4).map(entry).collect(), coders, codebook, ..Revealed::default() }
+    Revealed { key: (1..=4).map(entry).collect(), coders: coders.into(), codebook, ..Revealed::default() }
 }
 
 /// Two seats of ten cards, of which Ann's is sealed.

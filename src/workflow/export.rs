@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::records::{Format, Record, own_column, render};
-use super::review::{Origin, finals};
 use crate::codebook::Codebook;
+use crate::model::{AnswerTable, CardIndex, Origin};
 use crate::study::{Access, Coder, Event, KeyEntry, Revealed, Sample, Study, codebook_version};
 use crate::text::Result;
 
@@ -27,13 +27,15 @@ pub fn export(study: &Study, what: What, format: Format, peek: bool) -> Result<S
         return Ok(render(sample(study)?.into_iter(), &header, format));
     }
     let revealed = study.reveal(Access::new(peek, "export"))?;
-    let (revealed, cards) = (&revealed, 0..revealed.key.len());
+    let revealed = &revealed;
+    let cards = revealed.key.indices();
     Ok(if what == What::Answers {
         let answers = cards
             .flat_map(|card| revealed.coders.iter().filter_map(move |coder| answer(revealed, coder, card)));
         render(answers, &header, format)
     } else {
-        render(cards.map(|card| final_values(revealed, card)), &header, format)
+        let table = revealed.answer_table();
+        render(cards.map(|card| final_values(revealed, &table, card)), &header, format)
     })
 }
 
@@ -82,7 +84,7 @@ fn key_record(beside: &Codebook, entry: &KeyEntry, with_stratum: bool) -> Record
     record
 }
 
-fn answer(revealed: &Revealed, coder: &Coder, card: usize) -> Option<Record> {
+fn answer(revealed: &Revealed, coder: &Coder, card: CardIndex) -> Option<Record> {
     let (codebook, recorded) = (&revealed.codebook, coder.answers[card].as_ref()?);
     let mut record = key_record(codebook, &revealed.key[card], true);
     record.push(own_column(codebook, "coder"), coder.name.as_str());
@@ -105,16 +107,28 @@ fn answer(revealed: &Revealed, coder: &Coder, card: usize) -> Option<Record> {
     Some(record)
 }
 
-fn final_values(revealed: &Revealed, card: usize) -> Record {
+fn final_values(revealed: &Revealed, table: &AnswerTable, card: CardIndex) -> Record {
     let codebook = &revealed.codebook;
     let mut record = key_record(codebook, &revealed.key[card], true);
-    for (position, (question, settled)) in codebook.questions.iter().zip(finals(revealed, card)).enumerate() {
+    for (position, question) in codebook.numbered() {
+        let settled = table.final_value(card, position);
         let ruling = revealed.rulings.get(&(card, position)).filter(|_| settled.origin == Origin::Ruling);
         let column = |suffix: &str| own_column(codebook, &format!("{}_{suffix}", question.id));
-        record.push_reply(&question.id, question, &settled.reply);
-        record.push(column("source"), settled.origin.name());
+        record.push_reply(&question.id, question, settled.reply);
+        record.push(column("source"), source_name(settled.origin));
         record.push(column("reviewer"), ruling.map(|ruling| ruling.reviewer.as_str()));
         record.push(column("reason"), ruling.map(|ruling| ruling.reason.as_str()));
     }
     record
+}
+
+fn source_name(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Ruling => "ruling",
+        Origin::Agreement => "agreed",
+        Origin::OneCoder => "one coder",
+        Origin::Split => "split",
+        Origin::DoesNotApply => "does not apply",
+        Origin::Unanswered => "unanswered",
+    }
 }

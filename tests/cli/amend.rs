@@ -162,8 +162,12 @@ fn a_review_that_was_open_during_an_amendment_records_nothing() {
     let mut revealed = study.reveal(Access::Sealed).unwrap();
     let mut desk = study.ruling_desk(&"cat".parse().unwrap(), &revealed).unwrap();
     amend(&sandbox, "It is broken.", "It once worked.");
-    let verdict =
-        Verdict { card: 0, question: 0, reply: Reply::Given(Value::Option(0)), reason: String::new() };
+    let verdict = Verdict {
+        card: 0.into(),
+        question: 0.into(),
+        reply: Reply::Given(Value::Option(0)),
+        reason: String::new(),
+    };
     assert_says(&desk.rule(&mut revealed, &[verdict]).unwrap_err().to_string(), &["has changed"]);
 }
 

@@ -68,7 +68,7 @@ fn estimates(setting: &Setting, at: usize, reading: &Reading) -> QuestionReport 
         when: question.condition_text(),
         options: setting.targets.options.clone(),
         uncoded,
-        rulings: table.study.rulings.keys().filter(|(_, ruled)| *ruled == at).count(),
+        rulings: table.study.rulings.keys().filter(|(_, ruled)| ruled.index() == at).count(),
         agreement: None,
         rule: None,
         out_of_scope: out_of_scope

@@ -41,8 +41,14 @@ impl<'a> Table<'a> {
             (design.sorted_by_rule.then_some(key[place].position), &key[place].id)
         });
         let mut ruled = HashMap::default();
+        let answers = study.answer_table();
         for &(place, _) in study.rulings.keys() {
-            ruled.entry(place).or_insert_with(|| study.ruled_replies(place));
+            ruled.entry(place.index()).or_insert_with(|| {
+                answers
+                    .replies(place, 0.into(), crate::model::Readers::Everyone)
+                    .map(<[Reply]>::to_vec)
+                    .collect()
+            });
         }
         let coders: Vec<&Coder> =
             study.coders.iter().filter(|coder| coder.answers.iter().any(Option::is_some)).collect();
@@ -121,7 +127,7 @@ impl<'a> Table<'a> {
             values: self
                 .places
                 .iter()
-                .map(|&place| coder.reply(place, question).value().filter(|_| !is_left_out))
+                .map(|&place| coder.reply(place.into(), question.into()).value().filter(|_| !is_left_out))
                 .collect(),
         };
         self.coders.iter().zip(&self.left_out[question]).map(rater).collect()

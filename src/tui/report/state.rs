@@ -16,7 +16,7 @@ use crate::tui::widgets::menu::{Menu, Outcome};
 use crate::tui::widgets::pager::Pager;
 use crate::tui::widgets::paths::expanded;
 use crate::tui::widgets::prompt::Prompt;
-use crate::workflow::review::{Filter, docket};
+use crate::workflow::review::unruled_count;
 
 const FORMATS: [(char, &str, &str, Format); 5] = [
     ('h', "HTML, one file with charts", "html", Format::Html),
@@ -64,7 +64,6 @@ pub enum Effect {
 
 impl Reading {
     pub fn new(report: Report, revealed: &Revealed, folder: &Path) -> Self {
-        let items = docket(revealed, &Filter::default());
         let questions = revealed.codebook.questions.iter().filter(|question| question.kind.has_options());
         let questions = questions.map(|question| (question.id.clone(), "question", question.id.clone()));
         let fields: BTreeSet<&String> = revealed.key.iter().flat_map(|entry| entry.fields.keys()).collect();
@@ -73,10 +72,7 @@ impl Reading {
             report,
             detail: Detail::Short,
             folder: folder.to_owned(),
-            unruled: items
-                .iter()
-                .filter(|item| !revealed.rulings.contains_key(&(item.card, item.question)))
-                .count(),
+            unruled: unruled_count(revealed),
             groupings: questions.chain(fields).collect(),
             pager: Pager::default(),
             laid_out: None,

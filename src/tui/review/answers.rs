@@ -4,6 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::state::{Review, Spot};
 use crate::codebook::Reply;
+use crate::model::CoderIndex;
 use crate::tui::look;
 use crate::tui::widgets::card::push_sections;
 use crate::tui::widgets::page::Page;
@@ -24,11 +25,14 @@ impl Review {
     /// The coders who answered the card.
     pub(super) fn coders_said(&self, (card, question): Spot) -> Vec<Said> {
         let codebook = &self.revealed.codebook;
-        let said = |(coder, who): (usize, String)| {
+        let said = |(coder, who): (CoderIndex, String)| {
             let mut answer = self.revealed.coders[coder].answers[card].as_ref()?.answer.clone();
             // A flag is the answer to a question too.
-            let unseen =
-                answer.replies.iter_mut().zip(0..).filter(|&(_, other)| !self.may_see((card, other)));
+            let unseen = answer
+                .replies
+                .iter_mut()
+                .zip(codebook.numbered())
+                .filter(|&(_, (other, _))| !self.may_see((card, other)));
             unseen.for_each(|(reply, _)| *reply = Reply::Missing);
             let reply = match &answer.replies[question] {
                 Reply::Missing => "(no answer)".to_owned(),
@@ -87,14 +91,14 @@ impl Review {
     /// The card, and after it every answer and note in full.
     pub(super) fn page(&self) -> Page {
         let (card, mut page) = (self.spot.0, Page::default());
-        if let Some(sections) = self.cards.as_ref().map(|cards| &cards[card].sections) {
+        if let Some(sections) = self.cards.as_ref().map(|cards| &cards[card.index()].sections) {
             push_sections(&mut page, sections);
             let lack = if sections.is_empty() { " The study holds no text for it." } else { "" };
             page.gap();
             page.line(&format!("This is row {}.{lack}", self.revealed.key[card].id), look::QUIET);
         }
         page.heading("All answers and notes");
-        let questions = self.revealed.codebook.questions.iter().enumerate();
+        let questions = self.revealed.codebook.numbered();
         for (position, question) in questions {
             let said = self.all_said((card, position));
             let replies: Vec<String> =

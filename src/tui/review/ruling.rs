@@ -1,7 +1,8 @@
 //! What each key does on a card under review, and how a ruling reaches the journal.
 
 use super::state::{Command, Effect, Overlay, Pane, Pending, Review, Spot};
-use crate::codebook::{Kind, Reply, Value};
+use crate::codebook::{Kind, QuestionIndex, Reply, Value};
+use crate::model::Origin;
 use crate::study::Verdict;
 use crate::text::Result;
 use crate::tui::keys::Action;
@@ -9,7 +10,6 @@ use crate::tui::look::Notice;
 use crate::tui::widgets::editor::Editor;
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::options::{self, Options, reply_for_key, reply_for_option};
-use crate::workflow::review::{Origin, finals};
 
 impl Review {
     pub(super) fn options(&self) -> Options<'_> {
@@ -78,11 +78,14 @@ impl Review {
 
     /// Goes through the card's questions, but for those that the final values rule out.
     fn step_question(&mut self, step: isize) {
-        let (card, settled) = (self.spot.0, finals(&self.revealed, self.spot.0));
-        let count = settled.len() as isize;
-        let mut others =
-            (1..count).map(|steps| (self.spot.1 as isize + steps * step).rem_euclid(count) as usize);
-        if let Some(question) = others.find(|&question| settled[question].origin != Origin::DoesNotApply) {
+        let (card, open) = self.spot;
+        let table = self.revealed.answer_table();
+        let count = table.codebook.questions.len() as isize;
+        let others =
+            (1..count).map(|steps| (open.index() as isize + steps * step).rem_euclid(count) as usize);
+        let applies =
+            |&question: &QuestionIndex| table.final_value(card, question).origin != Origin::DoesNotApply;
+        if let Some(question) = others.map(QuestionIndex::new).find(applies) {
             self.open((card, question));
         }
     }
@@ -165,9 +168,9 @@ impl Review {
             return None;
         }
         let (card, question) = self.spot;
-        let is_ruled_out = finals(&self.revealed, card)[question].origin == Origin::DoesNotApply;
-        if let Some(condition) =
-            self.question().condition_text().filter(|_| is_ruled_out && reply != Reply::Missing)
+        if let Some(condition) = self.question().condition_text()
+            && reply != Reply::Missing
+            && self.revealed.answer_table().final_value(card, question).origin == Origin::DoesNotApply
         {
             self.warn(format!("This applies only when {condition}. Tab reaches that question."));
             return None;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::table::Tables;
-use crate::codebook::{Question, Reply};
+use crate::codebook::{Question, QuestionIndex, Reply};
+use crate::model::CardIndex;
 use crate::study::{Card, CoderName, Revealed, Ruling, Verdict};
 use crate::text::Error;
 use crate::tui::look::Notice;
@@ -12,10 +13,10 @@ use crate::tui::widgets::list::List;
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::pager::Pager;
 use crate::tui::widgets::prompt::Prompt;
-use crate::workflow::review::{Filter, Hiding, Item, docket};
+use crate::workflow::review::{Filter, Hiding, Item, items_to_review};
 
-/// The positions of a card and a question.
-pub(super) type Spot = (usize, usize);
+/// One question on one card.
+pub(super) type Spot = (CardIndex, QuestionIndex);
 
 pub struct Review {
     pub(super) revealed: Revealed,
@@ -90,7 +91,7 @@ pub(super) enum Command {
 impl Review {
     pub fn new(revealed: Revealed, cards: Option<Vec<Card>>, filter: Filter, hiding: Hiding) -> Self {
         Self {
-            items: docket(&revealed, &filter),
+            items: items_to_review(&revealed, &filter),
             revealed,
             cards,
             reviewer: None,
@@ -99,7 +100,7 @@ impl Review {
             filter,
             list: List::default(),
             pane: Pane::List,
-            spot: (0, 0),
+            spot: (0.into(), 0.into()),
             cursor: None,
             draft: None,
             reasons: BTreeMap::new(),
@@ -136,7 +137,7 @@ impl Review {
         &self.revealed.codebook.questions[self.spot.1]
     }
 
-    pub(super) fn label(&self, card: usize) -> &str {
+    pub(super) fn label(&self, card: CardIndex) -> &str {
         self.revealed.key[card].card.as_str()
     }
 
@@ -178,7 +179,7 @@ impl Review {
     /// Lists the items afresh, since a ruling can open or close a conditional question.
     pub(super) fn relist(&mut self) {
         let selected = self.spot_of(self.list.selected);
-        self.items = docket(&self.revealed, &self.filter);
+        self.items = items_to_review(&self.revealed, &self.filter);
         self.list.selected = self.list.selected.min(self.items.len().saturating_sub(1));
         selected.into_iter().for_each(|spot| self.select(spot));
     }

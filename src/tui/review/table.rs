@@ -6,7 +6,8 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::codebook::{Kind, Question, Reply, Value};
+use crate::codebook::{Kind, Question, QuestionIndex, Reply, Value};
+use crate::model::Rater;
 use crate::report::Tone;
 use crate::study::Revealed;
 use crate::text::{counted, one_line};
@@ -14,10 +15,10 @@ use crate::tui::keys::{Action, Scroll};
 use crate::tui::look;
 use crate::tui::widgets::menu::Outcome;
 use crate::tui::widgets::wrap::{fitted, fitting, width_of, wrapped};
-use crate::workflow::review::{Cell, Rater};
+use crate::workflow::review::Cell;
 
 /// A question, the rater of the rows and the rater of the columns.
-type Pairing = (usize, Rater, Rater);
+type Pairing = (QuestionIndex, Rater, Rater);
 
 pub struct Tables {
     pairings: Vec<Pairing>,
@@ -31,14 +32,14 @@ pub struct Tables {
 
 impl Tables {
     /// Opens at `question`'s first table. `None` where there is nothing to tabulate.
-    pub fn new(revealed: &Revealed, question: Option<usize>) -> Option<Self> {
-        let (coders, mut pairings) = (revealed.coders.len(), Vec::new());
-        for (position, asked) in revealed.codebook.questions.iter().enumerate() {
+    pub fn new(revealed: &Revealed, question: Option<QuestionIndex>) -> Option<Self> {
+        let table = revealed.answer_table();
+        let coders = || table.coders.indices().map(Rater::Coder);
+        let mut pairings = Vec::new();
+        for (position, asked) in revealed.codebook.numbered() {
             if matches!(asked.kind, Kind::Choice | Kind::Scale | Kind::Flag) {
-                let pairs = (0..coders)
-                    .flat_map(|a| (a + 1..coders).map(move |b| (Rater::Coder(a), Rater::Coder(b))));
-                let has_rule = revealed.key.iter().any(|entry| entry.rules.contains_key(&asked.id));
-                let rule = has_rule.then_some((Rater::Rule, Rater::Coders));
+                let pairs = coders().zip(1..).flat_map(|(a, next)| coders().skip(next).map(move |b| (a, b)));
+                let rule = table.has_rule(position).then_some((Rater::Rule, Rater::Coders));
                 pairings.extend(pairs.chain(rule).map(|(rows, columns)| (position, rows, columns)));
             }
         }
@@ -53,9 +54,10 @@ impl Tables {
         self.open = (self.open as isize + step).rem_euclid(self.pairings.len() as isize) as usize;
         let (question, rows, columns) = self.pairings[self.open];
         self.counts.clear();
-        for card in 0..revealed.key.len() {
-            let position = |rater: Rater| match rater.value(revealed, card, question)? {
-                Value::Flag(set) => Some(usize::from(set)),
+        let table = revealed.answer_table();
+        for card in table.cards() {
+            let position = |rater: Rater| match table.rating(rater, card, question)? {
+                Value::Flag(set) => Some(usize::from(*set)),
                 value => value.options().first().copied(),
             };
             position(rows)

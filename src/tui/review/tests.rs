@@ -24,9 +24,9 @@ fn open(hiding: Hiding) -> Trial<Review, fn(&mut Review, Effect)> {
 }
 
 fn rulings(review: &Review) -> Vec<String> {
-    let text = |(&(card, question), ruling): (&(usize, usize), &Ruling)| {
+    let text = |(&(card, question), ruling): (&super::state::Spot, &Ruling)| {
         let reply = review.revealed.codebook.questions[question].text(&ruling.reply);
-        format!("{} {reply} {}", card + 1, ruling.reason).trim().to_owned()
+        format!("{} {reply} {}", card.index() + 1, ruling.reason).trim().to_owned()
     };
     review.revealed.rulings.iter().map(text).collect()
 }

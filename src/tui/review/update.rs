@@ -142,8 +142,8 @@ impl Review {
     /// Goes through all questions together, and then each alone.
     fn step_question_filter(&mut self, step: isize) {
         let stops = self.revealed.codebook.questions.len() as isize + 1;
-        let here = self.filter.question.map_or(0, |question| question as isize + 1);
-        let question = ((here + step).rem_euclid(stops) as usize).checked_sub(1);
+        let here = self.filter.question.map_or(0, |question| question.index() as isize + 1);
+        let question = ((here + step).rem_euclid(stops) as usize).checked_sub(1).map(Into::into);
         self.set_filter(Filter { question, cell: None, ..self.filter.clone() });
     }
 

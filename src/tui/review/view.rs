@@ -101,7 +101,7 @@ impl Review {
             return look::put_top(frame, &mut area, wrapped(text, width, look::PLAIN));
         }
         let columns = self.columns(usize::from(width) - GUTTER);
-        let names = match &self.revealed.coders[..] {
+        let names = match &self.revealed.coders.raw[..] {
             [a, b] if !self.hiding.names && self.revealed.overlap.is_none() => {
                 format!("{} / {}", a.name, b.name)
             }

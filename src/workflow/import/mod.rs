@@ -23,8 +23,9 @@ pub use design::Stated;
 pub use sheets::Input;
 
 use super::cards;
-use super::review::{Origin, check_verdicts, finals};
+use super::review::check_verdicts;
 use crate::codebook::{Answer, Codebook, Kind};
+use crate::model::Origin;
 use crate::population::{Filter, ReadOptions};
 use crate::study::{
     Access, CoderName, Design, Method, NewStudy, Route, RowId, Seating, Source, Study, Verdict, check_vacant,
@@ -257,14 +258,15 @@ fn rule_on(study: &Study, given: Vec<(RowId, Answer, Place)>) -> Result<usize> {
         return Ok(0);
     }
     let mut revealed = study.reveal(Access::Sealed)?;
-    let positions: HashMap<&RowId, usize> = revealed.key.iter().map(|entry| &entry.id).zip(0..).collect();
+    let positions: HashMap<_, _> =
+        revealed.key.iter_enumerated().map(|(card, entry)| (&entry.id, card)).collect();
+    let table = revealed.answer_table();
     let mut verdicts = Vec::new();
     for (id, answer, place) in given {
         let card = positions[&id];
-        for (question, (reply, settled)) in
-            answer.replies.into_iter().zip(finals(&revealed, card)).enumerate()
-        {
-            if settled.origin == Origin::Split || settled.reply != reply {
+        for ((question, _), reply) in revealed.codebook.numbered().zip(answer.replies) {
+            let settled = table.final_value(card, question);
+            if settled.origin == Origin::Split || *settled.reply != reply {
                 verdicts
                     .push((Verdict { card, question, reply, reason: answer.note.clone() }, place.clone()));
             }

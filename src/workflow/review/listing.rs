@@ -1,4 +1,4 @@
-//! The docket for a reviewer with no terminal.
+//! The list of items, for a reviewer with no terminal.
 
 use std::iter;
 
@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::Item;
 use crate::codebook::{Question, Reply};
+use crate::model::{CardIndex, CoderIndex};
 use crate::study::{Card, Recorded, Revealed, Ruling};
 use crate::text::{Object, code_span, counted, csv_text, fenced, one_line, percent};
 use crate::workflow::pack::{card_sections, questions_guide};
@@ -49,8 +50,8 @@ struct Entry<'a> {
 }
 
 /// The coders of a card under their names, or as A, B and so on in an order that differs from card to card.
-pub fn coder_order(revealed: &Revealed, card: usize, hide_names: bool) -> Vec<(usize, String)> {
-    let mut coders: Vec<usize> = (0..revealed.coders.len()).collect();
+pub fn coder_order(revealed: &Revealed, card: CardIndex, hide_names: bool) -> Vec<(CoderIndex, String)> {
+    let mut coders: Vec<CoderIndex> = revealed.coders.indices().collect();
     if !hide_names {
         return coders.into_iter().map(|coder| (coder, revealed.coders[coder].name.to_string())).collect();
     }
@@ -59,8 +60,11 @@ pub fn coder_order(revealed: &Revealed, card: usize, hide_names: bool) -> Vec<(u
     coders.into_iter().zip(0..).map(|(coder, place)| (coder, masked_name(place))).collect()
 }
 
-fn masked_name(place: u8) -> String {
-    if place < 26 { format!("coder {}", char::from(b'A' + place)) } else { format!("coder {}", place + 1) }
+fn masked_name(place: usize) -> String {
+    match ('A'..='Z').nth(place) {
+        Some(letter) => format!("coder {letter}"),
+        None => format!("coder {}", place + 1),
+    }
 }
 
 impl<'a> Entry<'a> {
@@ -107,7 +111,7 @@ impl<'a> Listing<'a> {
             let is_shown = !self.hiding.answers || ruling.is_some();
             let coders = coder_order(revealed, item.card, self.hiding.names).into_iter();
             let answer =
-                |coder: usize| revealed.coders[coder].answers[item.card].as_ref().filter(|_| is_shown);
+                |coder: CoderIndex| revealed.coders[coder].answers[item.card].as_ref().filter(|_| is_shown);
             let answers = coders.map(|(coder, name)| (name, answer(coder))).collect();
             let rule = if is_shown { key.rule(question) } else { Reply::Missing };
             Entry { item, label: key.card.as_str(), question, answers, rule, ruling }
@@ -154,7 +158,7 @@ impl<'a> Listing<'a> {
         );
         for entry in self.entries() {
             text += &format!("\n### Card {}, question `{}`\n", entry.label, entry.question.id);
-            text += &self.cards.get(entry.item.card).map(card_sections).unwrap_or_default();
+            text += &self.cards.get(entry.item.card.index()).map(card_sections).unwrap_or_default();
             for (who, value, remark) in entry.voices() {
                 text += &format!("\n{} says {}\n", code_span(&who), code_span(&value));
                 if !remark.is_empty() {
@@ -166,7 +170,7 @@ impl<'a> Listing<'a> {
     }
 
     fn csv(&self) -> String {
-        let names = coder_order(self.revealed, 0, self.hiding.names).into_iter();
+        let names = coder_order(self.revealed, CardIndex::new(0), self.hiding.names).into_iter();
         let coders = names.flat_map(|(_, name)| [format!("{name}: answer"), format!("{name}: note")]);
         let ours = |names: &'static [&str]| names.iter().map(|&name| name.to_owned());
         let header = ours(&["card", "question", "id", "stratum", "stake"])
@@ -214,7 +218,7 @@ impl<'a> Listing<'a> {
             "rule": question.json(&entry.rule),
             "ruling": entry.ruling.map(|ruling| question.json(&ruling.reply)),
             "reason": entry.ruling.map(|ruling| &ruling.reason),
-            "sections": self.cards.get(entry.item.card).map(|card| &card.sections),
+            "sections": self.cards.get(entry.item.card.index()).map(|card| &card.sections),
         })
     }
 }

@@ -1,11 +1,9 @@
-//! The reviewer's work: the disagreements, rulings on them, and each card's final values.
+//! The reviewer's work: the disagreements, and rulings on them.
 
-mod docket;
-mod finals;
+mod items;
 mod listing;
 mod verdicts;
 
-pub use docket::{Cell, Filter, Item, Rater, docket};
-pub use finals::{Final, Origin, finals};
+pub use items::{Cell, Filter, Item, items_to_review, unruled_count};
 pub use listing::{Format, Hiding, Listing, coder_order};
 pub use verdicts::{check_verdicts, read_verdicts};

@@ -1,13 +1,15 @@
 //! Rulings from a file: all of them or none.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use foldhash::HashMap;
 use serde_json::Value as Json;
 
-use crate::codebook::{Applies, Reply};
+use crate::codebook::{Applies, QuestionIndex, Reply};
+use crate::model::{CardIndex, Readers};
 use crate::population::{ReadOptions, Row, Source};
-use crate::study::{Label, Revealed, Ruling, Study, Verdict};
+use crate::study::{Label, Revealed, Ruling, Study, Verdict, by_label};
 use crate::text::{Error, FieldPath, Place, Problems, Result, same_name};
 use crate::workflow::typed;
 
@@ -30,7 +32,7 @@ pub fn read_verdicts(
         return Err(Error::new("this file has no `ruling` field, and none named after a question")
             .at(Place::file(file)));
     }
-    let cards: HashMap<&Label, usize> = revealed.key.iter().map(|entry| &entry.card).zip(0..).collect();
+    let cards = by_label(&revealed.key);
     let (mut problems, mut verdicts) = (Problems::default(), Vec::new());
     for row in &table.rows {
         let found = problems
@@ -65,7 +67,7 @@ const OTHER_FIELDS: [&str; 10] =
 
 fn row_verdicts(
     revealed: &Revealed,
-    cards: &HashMap<&Label, usize>,
+    cards: &HashMap<&Label, CardIndex>,
     row: &Row,
     options: &ReadOptions,
 ) -> Result<Vec<Verdict>> {
@@ -97,7 +99,7 @@ fn row_verdicts(
     }
     let verdict = |(question, value): (usize, Json)| {
         let reply = typed::reply(&codebook.questions[question], &value, options)?;
-        Ok(Verdict { card, question, reply, reason: reason.clone() })
+        Ok(Verdict { card, question: question.into(), reply, reason: reason.clone() })
     };
     values.into_iter().map(verdict).collect()
 }
@@ -108,7 +110,7 @@ pub fn check_verdicts(
     given: Vec<(Verdict, Place)>,
     problems: &mut Problems,
 ) -> Vec<Verdict> {
-    let mut verdicts = BTreeMap::<(usize, usize), (Verdict, Place)>::new();
+    let mut verdicts = BTreeMap::<(CardIndex, QuestionIndex), (Verdict, Place)>::new();
     for (verdict, place) in given.into_iter().filter(|(verdict, _)| verdict.reply != Reply::Missing) {
         let (first, first_place) =
             verdicts.entry((verdict.card, verdict.question)).or_insert((verdict.clone(), place.clone()));
@@ -116,15 +118,19 @@ pub fn check_verdicts(
             problems.push(Error::new(format!("this ruling differs from the one at {first_place}")).at(place));
         }
     }
+    let table = revealed.answer_table();
+    let codebook = &revealed.codebook;
     for (&(card, question), (verdict, place)) in &verdicts {
-        let (codebook, mut by_coder) = (&revealed.codebook, revealed.ruled_replies(card));
+        let mut by_coder: Vec<Vec<Reply>> =
+            table.replies(card, question, Readers::Everyone).map(<[Reply]>::to_vec).collect();
         for replies in &mut by_coder {
             verdicts
-                .range((card, 0)..(card, question))
+                .range((card, QuestionIndex::new(0))..(card, question))
                 .for_each(|(&(_, earlier), (verdict, _))| replies[earlier] = verdict.reply.clone());
             codebook.settle(replies);
         }
-        let applies = by_coder.iter().any(|replies| codebook.applies(question, replies) == Applies::Yes);
+        let applies =
+            by_coder.iter().any(|replies| codebook.applies(question.index(), replies) == Applies::Yes);
         let (id, asked) = (&revealed.key[card].id, &codebook.questions[question]);
         let fault = match asked.condition_text() {
             _ if by_coder.is_empty() => format!("no coder answered `{id}`, so there is nothing to rule on"),

@@ -106,7 +106,7 @@ fn study(seed: u64, scale: f64) -> Revealed {
         Coder {
             name: name.parse().unwrap(),
             standing: Standing::Sealed,
-            assigned: vec![true; key.len()],
+            assigned: vec![true; key.len()].into(),
             answers,
         }
     };
@@ -116,8 +116,8 @@ fn study(seed: u64, scale: f64) -> Revealed {
         reason: String::new(),
         reviewer: "z".parse().unwrap(),
     };
-    let rulings = random.random::<bool>().then_some(((0, 0), ruling)).into_iter().collect();
-    Revealed { codebook, design, key, coders, rulings, ..Revealed::default() }
+    let rulings = random.random::<bool>().then_some(((0.into(), 0.into()), ruling)).into_iter().collect();
+    Revealed { codebook, design, key: key.into(), coders, rulings, ..Revealed::default() }
 }
 
 /// Each figure's address and its numbers, from the CSV.
