@@ -9,6 +9,7 @@ mod journeys;
 mod pty;
 mod restoring;
 mod review;
+mod screens;
 #[allow(dead_code, reason = "the tests of the commands use other parts of it")]
 #[path = "../cli/support.rs"]
 mod support;
