@@ -16,12 +16,20 @@ use crate::text::{Error, Place, Result};
 
 /// Whether the file starts as a coder's journal does.
 pub fn is_journal(path: &Path) -> bool {
-    const START: &[u8] = b"{\"journal\":";
-    let mut start = [0; START.len()];
+    starts_with(path, b"{\"journal\":")
+}
+
+/// Whether the file starts as a coder's or a reviewer's journal does, or as a study's log.
+pub fn is_study_journal(path: &Path) -> bool {
+    is_journal(path) || starts_with(path, b"{\"rulings\":") || starts_with(path, b"{\"at\":\"")
+}
+
+fn starts_with(path: &Path, wanted: &[u8]) -> bool {
+    let mut start = vec![0; wanted.len()];
     // Reading from a pipe would use its bytes up.
     path.is_file()
         && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == START
+        && start == wanted
 }
 
 struct SealedFile {

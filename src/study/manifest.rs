@@ -74,6 +74,9 @@ pub enum Part {
 }
 
 impl Part {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Codebook, Self::Spare, Self::Cards, Self::Seats, Self::Design, Self::Key];
+
     /// `cards.jsonl` in revision 1, `cards.2.jsonl` in revision 2.
     pub(super) fn file_name(self, revision: usize) -> String {
         let (stem, extension) = match self {

@@ -17,6 +17,7 @@ mod kit;
 mod log;
 mod manifest;
 mod names;
+mod owned;
 mod packs;
 mod recipe;
 mod reveal;
@@ -32,7 +33,7 @@ use serde::de::DeserializeOwned;
 
 pub use blind::Blind;
 pub use cards::{Card, KeyEntry, NewCard, Section, lacking_text};
-pub use coder_files::is_journal;
+pub use coder_files::{is_journal, is_study_journal};
 pub use create::NewStudy;
 pub use design::*;
 pub use desk::{Desk, Source, Tally, conflict};

@@ -13,6 +13,7 @@ pub mod recent;
 pub mod recode;
 pub mod records;
 pub mod review;
+pub mod save;
 pub mod submit;
 pub mod typed;
 pub mod verify;
