@@ -10,6 +10,8 @@ pub mod workflow;
 
 pub mod report;
 
+pub mod content;
+
 pub mod study;
 
 pub mod model;

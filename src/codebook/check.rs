@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use toml::de::{DeTable, DeValue};
 
 use super::question::{Condition, fold_value};
-use super::{Codebook, Kind, Question, Reply};
+use super::{Codebook, Kind, Question, Reply, SectionSpec};
 use crate::text::{Error, Place, Result, fold_name, same_name};
 
 const MOST_QUESTIONS: usize = 200;
 const MOST_OPTIONS: usize = 500;
-const MOST_ROWS_BEFORE: usize = 100;
+const MOST_OTHER_ROWS: usize = 100;
 
 /// Names that stand beside the questions' ids in an answer.
 const RESERVED: [&str; 3] = ["card", "note", "flagged"];
@@ -65,18 +65,26 @@ pub(super) fn check(codebook: &mut Codebook) -> Result<(), Fault> {
         format!("a codebook holds at most {MOST_QUESTIONS} questions")
     })?;
     for (position, section) in codebook.sections.iter().enumerate() {
-        let in_range = section.before.is_none_or(|rows| (1..=MOST_ROWS_BEFORE).contains(&rows));
-        ensure(in_range, "before", || format!("`before` is from 1 to {MOST_ROWS_BEFORE} rows"))
-            .and(ensure(section.within.is_none() || section.before.is_some(), "within", || {
-                "`within` has no use without `before`".to_owned()
-            }))
-            .map_err(|fault| fault.inside("section", position))?;
+        check_section(section).map_err(|fault| fault.inside("section", position))?;
     }
     for position in 0..codebook.questions.len() {
         let (earlier, rest) = codebook.questions.split_at_mut(position);
         check_question(&mut rest[0], earlier).map_err(|fault| fault.inside("question", position))?;
     }
     Ok(())
+}
+
+fn check_section(section: &SectionSpec) -> Result<(), Fault> {
+    for (key, rows) in [("before", section.before), ("after", section.after)] {
+        let in_range = rows.is_none_or(|rows| (1..=MOST_OTHER_ROWS).contains(&rows));
+        ensure(in_range, key, || format!("`{key}` is from 1 to {MOST_OTHER_ROWS} rows"))?;
+    }
+    ensure(section.before.is_none() || section.after.is_none(), "after", || {
+        "a section takes `before` or `after`; give each a section of its own".to_owned()
+    })?;
+    ensure(section.within.is_none() || section.shows_other_rows(), "within", || {
+        "`within` has no use without `before` or `after`".to_owned()
+    })
 }
 
 fn check_question(question: &mut Question, earlier: &[Question]) -> Result<(), Fault> {

@@ -5,6 +5,7 @@ mod change;
 mod check;
 mod index;
 mod question;
+mod section;
 mod value;
 
 use std::path::Path;
@@ -16,9 +17,10 @@ pub use change::{Affected, Affects};
 pub use index::QuestionIndex;
 pub(crate) use index::index_type;
 pub use question::{Choice, Kind, Question};
+pub use section::{SectionSpec, ShownAs};
 pub use value::{Reply, Value};
 
-use crate::text::{Error, FieldPath, IoContext, Place, Result, same_name, suggest};
+use crate::text::{Error, IoContext, Place, Result, same_name, suggest};
 
 /// The codebooks that ship inside the program, by name.
 pub const BUNDLED: [(&str, &str); 4] = [
@@ -43,32 +45,6 @@ pub struct Codebook {
     pub questions: Vec<Question>,
     #[serde(skip)]
     source: String,
-}
-
-/// One field that cards show.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SectionSpec {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub title: Option<String>,
-    pub field: FieldPath,
-    /// Show the field of this many preceding rows, in place of the row's own.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub before: Option<usize>,
-    /// Go back only as far as rows share this field.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub within: Option<FieldPath>,
-}
-
-impl SectionSpec {
-    /// The section that `--show FIELD` stands for.
-    pub fn showing(field: FieldPath) -> Self {
-        Self { title: None, field, before: None, within: None }
-    }
-
-    pub fn heading(&self) -> &str {
-        self.title.as_deref().unwrap_or(self.field.as_str())
-    }
 }
 
 impl Codebook {

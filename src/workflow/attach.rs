@@ -11,7 +11,7 @@ use crate::population::{
     Index, Population, Progress, ReadOptions, Record, Row, Source, Wanted, compound_key,
 };
 use crate::study::{Card, Change, KeyEntry, Rule, Sample, Section, Study, lacking_text};
-use crate::text::{Error, FieldPath, Object, Place, Problems, Result, counted, listed, same_name, suggest};
+use crate::text::{Error, FieldPath, Place, Problems, Result, counted, listed, same_name, suggest};
 
 const FAILED: &str = "nothing was attached";
 
@@ -155,10 +155,10 @@ impl Matched {
         self.index.rows() as usize > self.rows.len()
     }
 
-    /// The matched rows, and up to `before` rows above each.
-    fn fetch(&self, before: usize) -> Result<BTreeMap<u32, Row>> {
-        self.population
-            .fetch(&self.index, self.rows.values().flat_map(|&row| row.saturating_sub(before as u32)..=row))
+    /// The matched rows, and the neighbours that `specs` show.
+    fn fetch(&self, specs: &[SectionSpec]) -> Result<BTreeMap<u32, Row>> {
+        let shown = |&row| cards::rows_shown(specs, row, self.index.rows());
+        self.population.fetch(&self.index, self.rows.values().flat_map(shown))
     }
 
     fn has(&self, rows: &BTreeMap<u32, Row>, field: &FieldPath) -> bool {
@@ -191,8 +191,8 @@ fn with_text(
 ) -> Result<(Vec<Card>, usize, Vec<FieldPath>)> {
     let mut specs = cards::shown(study.codebook(), &request.show);
     // In a file of the cards alone, the row above is another card and no part of this one's story.
-    specs.retain(|spec| spec.before.is_none() || matched.has_other_rows());
-    let rows = matched.fetch(specs.iter().filter_map(|spec| spec.before).max().unwrap_or(0))?;
+    specs.retain(|spec| !spec.shows_other_rows() || matched.has_other_rows());
+    let rows = matched.fetch(&specs)?;
     request.show.iter().try_for_each(|field| matched.require(&rows, field))?;
     specs.retain(|spec| matched.has(&rows, &spec.field));
     if specs.is_empty() && request.file.is_dir() {
@@ -205,10 +205,7 @@ fn with_text(
     cards::check_hidden(&specs, sample.design.rules.iter().map(|rule| &rule.field))?;
     let (mut deck, mut changed) = (study.cards()?, Vec::new());
     for (&card, &row) in &matched.rows {
-        let earlier: Vec<&Object> =
-            (0..row).rev().map_while(|above| rows.get(&above)).take(100).map(|row| &row.fields).collect();
-        let sections =
-            cards::sections(&specs, &rows[&row].fields, &earlier.into_iter().rev().collect::<Vec<_>>());
+        let sections = cards::sections_in_file(&specs, &rows, row);
         let has_text =
             sections.iter().chain(&deck[card].sections).any(|section| !section.text.trim().is_empty());
         if has_text && merge(&mut deck[card].sections, sections) {
@@ -262,7 +259,7 @@ fn with_rules(
     request: &Request,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
-    let (rows, mut problems) = (matched.fetch(0)?, Problems::default());
+    let (rows, mut problems) = (matched.fetch(&[])?, Problems::default());
     let mut shown = sample.design.recipe.as_ref().map(|recipe| recipe.sections.clone()).unwrap_or_default();
     for revision in study.history() {
         if let Change::TextAttached { fields, .. } = &revision.change {

@@ -1,6 +1,7 @@
 //! Turns a row into the two halves of a card: the sections that coders see, and what the key keeps.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use foldhash::HashMap;
 use serde_json::Value;
@@ -52,25 +53,45 @@ pub fn refuse_totals(last: &Row, above: &Row) -> Result<()> {
     }
 }
 
-/// A row's sections. `earlier` holds the rows before it in the file, or at least the last few.
-pub fn sections(specs: &[SectionSpec], row: &Object, earlier: &[&Object]) -> Vec<Section> {
-    let section = |spec: &SectionSpec| {
-        let text = |row| spec.field.get(row).map(|value| readable(&value)).unwrap_or_default();
-        let text = spec.before.map_or_else(
-            || text(row),
-            |count| {
-                let run = |row| spec.within.as_ref().and_then(|field| field.text(row));
-                let neighbours = earlier.iter().rev().take(count).take_while(|other| run(other) == run(row));
-                let texts =
-                    neighbours.map(|other| text(other)).zip(1..).filter(|(text, _)| !text.trim().is_empty());
-                let headed =
-                    |(text, back)| if count == 1 { text } else { format!("({back} before)\n{text}") };
-                texts.map(headed).collect::<Vec<_>>().into_iter().rev().collect::<Vec<_>>().join("\n\n")
-            },
-        );
-        Section { title: spec.heading().to_owned(), text }
-    };
-    specs.iter().map(section).collect()
+/// The rows that the card of `row` may show, in a file of `total` rows.
+pub fn rows_shown(specs: &[SectionSpec], row: u32, total: u32) -> Range<u32> {
+    let before = specs.iter().filter_map(|spec| spec.before).max().unwrap_or(0) as u32;
+    let after = specs.iter().filter_map(|spec| spec.after).max().unwrap_or(0) as u32;
+    row.saturating_sub(before)..total.min(row.saturating_add(after + 1))
+}
+
+/// The sections of `row`, from `rows` that hold all of its [`rows_shown`].
+pub fn sections_in_file(specs: &[SectionSpec], rows: &BTreeMap<u32, Row>, row: u32) -> Vec<Section> {
+    let neighbour = |offset: isize| Some(&rows.get(&row.checked_add_signed(offset as i32)?)?.fields);
+    specs.iter().map(|spec| section(spec, &rows[&row].fields, neighbour)).collect()
+}
+
+/// The sections of a row that has no neighbours.
+pub fn sections(specs: &[SectionSpec], row: &Object) -> Vec<Section> {
+    specs.iter().map(|spec| section(spec, row, |_| None)).collect()
+}
+
+fn section<'rows>(
+    spec: &SectionSpec,
+    own: &'rows Object,
+    neighbour: impl Fn(isize) -> Option<&'rows Object>,
+) -> Section {
+    let title = spec.heading().to_owned();
+    let text_of = |row| spec.field.get(row).map(|value| readable(&value)).unwrap_or_default();
+    if !spec.shows_other_rows() {
+        return Section { title, text: text_of(own) };
+    }
+    let run_of = |row| spec.within.as_ref().and_then(|field| field.text(row));
+    let mut nearest_first: Vec<isize> = spec.offsets().collect();
+    nearest_first.sort_by_key(|offset| offset.abs());
+    let mut texts: Vec<(isize, String)> = nearest_first
+        .into_iter()
+        .map_while(|offset| Some((offset, neighbour(offset).filter(|row| run_of(row) == run_of(own))?)))
+        .map(|(offset, row)| (offset, text_of(row)))
+        .filter(|(_, text)| !text.trim().is_empty())
+        .collect();
+    texts.sort_by_key(|&(offset, _)| offset);
+    Section { title, text: spec.join_rows(texts) }
 }
 
 /// A rule's value, given as [`FieldPath::text`] has it. An alias counts for each question that has

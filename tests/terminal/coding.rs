@@ -152,7 +152,7 @@ fn controls_on_a_card_are_shown_and_the_wheel_and_resizing_work() {
         .wait_for("line 30.")
         .send(END)
         .wait_for("line 99.");
-    assert_eq!(sandbox.cards("s", "ann")[0].1, text);
+    assert_eq!(sandbox.cards("s", "ann")[0].1, text.replace("\x1b[2J", "").replace("\x1b[31m", ""));
 }
 
 #[test]

@@ -203,7 +203,7 @@ pub(super) fn on_cards(
     let drawn: foldhash::HashSet<_> = rows.values().map(|row| row.place.to_string()).collect();
     let undrawn = reader.head.iter().filter(|row| !drawn.contains(&row.place.to_string()));
     let judged: Vec<&Row> = rows.values().step_by(rows.len().div_ceil(300)).chain(undrawn).collect();
-    let shown: Vec<_> = judged.iter().map(|row| sections(&recipe.sections, &row.fields, &[])).collect();
+    let shown: Vec<_> = judged.iter().map(|row| sections(&recipe.sections, &row.fields)).collect();
     for (_, field) in &recipe.plan.rules {
         let classes = judged.iter().map(|row| field.text(&row.fields).unwrap_or_default());
         warnings.extend(giveaways(field, &shown.iter().map(Vec::as_slice).zip(classes).collect::<Vec<_>>()));

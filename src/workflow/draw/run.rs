@@ -17,7 +17,7 @@ use crate::stats::Totals;
 use crate::study::{
     Design, Excluded, Joining, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Size, Stratum,
 };
-use crate::text::{Error, FieldPath, Object, Result};
+use crate::text::{Error, FieldPath, Result};
 use crate::workflow::cards;
 
 /// The files of a recipe, wherever they are now.
@@ -192,8 +192,6 @@ struct Builder<'run> {
     reader: &'run Reader,
     groups: &'run Groups<'run>,
     rows: BTreeMap<u32, Row>,
-    /// How many rows before a card's own it may show.
-    reach: u32,
 }
 
 impl<'run> Builder<'run> {
@@ -205,17 +203,14 @@ impl<'run> Builder<'run> {
         carded: impl Iterator<Item = u32>,
         last_rows: &[u32],
     ) -> Result<Self> {
-        let reach = recipe.sections.iter().filter_map(|spec| spec.before).max().unwrap_or(0) as u32;
-        let wanted = carded.flat_map(|row| row.saturating_sub(reach)..=row);
+        let wanted = carded.flat_map(|row| cards::rows_shown(&recipe.sections, row, index.rows()));
         let rows = reader.fetch(index, wanted.chain(last_rows.iter().flat_map(|&row| [row - 1, row])))?;
         last_rows.iter().try_for_each(|last| cards::refuse_totals(&rows[last], &rows[&(last - 1)]))?;
-        Ok(Self { recipe, reader, groups, rows, reach })
+        Ok(Self { recipe, reader, groups, rows })
     }
 
     fn sections(&self, row: u32) -> Vec<Section> {
-        let earlier: Vec<&Object> =
-            self.rows.range(row.saturating_sub(self.reach)..row).map(|(_, row)| &row.fields).collect();
-        cards::sections(&self.recipe.sections, &self.rows[&row].fields, &earlier)
+        cards::sections_in_file(&self.recipe.sections, &self.rows, row)
     }
 
     fn card(&self, pick: &Pick) -> Result<NewCard> {

@@ -88,7 +88,7 @@ impl<'a> Builder<'a> {
             .filter(|_| !self.sections.is_empty())
             .flat_map(|(_, row)| row.fields.clone())
             .collect();
-        Ok(NewCard { key, sections: cards::sections(&self.sections, &merged, &[]) })
+        Ok(NewCard { key, sections: cards::sections(&self.sections, &merged) })
     }
 
     fn number(
@@ -139,7 +139,7 @@ fn shown(
     answer_fields: &[&FieldPath],
 ) -> Result<Vec<SectionSpec>> {
     let mut specs = cards::shown(codebook, &request.show);
-    specs.retain(|spec| spec.before.is_none() && sheets.iter().any(|sheet| sheet.has(&spec.field)));
+    specs.retain(|spec| !spec.shows_other_rows() && sheets.iter().any(|sheet| sheet.has(&spec.field)));
     cards::check_hidden(&specs, request.rules.iter().map(|(_, field)| field))?;
     match specs.iter().find(|spec| answer_fields.iter().any(|field| field.overlaps(&spec.field))) {
         Some(spec) => {

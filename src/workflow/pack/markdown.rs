@@ -2,7 +2,8 @@
 
 use super::schema;
 use crate::codebook::{Codebook, Kind, Question};
-use crate::study::Card;
+use crate::content::{Purpose, plain_text, purposes};
+use crate::study::{Card, Section};
 use crate::text::{code_span, counted, fenced, one_line};
 
 pub(super) const TASK: &str = "Answer the questions for every card, by the guide and from that card's text alone. \
@@ -19,7 +20,7 @@ pub(super) fn pack(codebook: &Codebook, cards: &[&Card], errors: &[String]) -> S
     pack += &fenced(&schema::answers(codebook).to_string(), "json");
     pack += "\n## Cards\n";
     for card in cards {
-        pack += &format!("\n### Card {}\n{}", card.card, card_sections(card));
+        pack += &format!("\n### Card {}\n{}", card.card, card_sections(codebook, card));
     }
     pack += &format!(
         "\n## End of the cards\n\nReply with the JSON array for the {} above.\n",
@@ -70,9 +71,10 @@ fn question(question: &Question) -> String {
 }
 
 /// Each section's title and fenced text.
-pub fn card_sections(card: &Card) -> String {
-    let section = |section: &crate::study::Section| {
-        format!("\n{}:\n\n{}", code_span(&section.title), fenced(&section.text, "text"))
+pub fn card_sections(codebook: &Codebook, card: &Card) -> String {
+    let section = |(section, purpose): (&Section, Purpose)| {
+        let remark = if purpose == Purpose::Context { " (context)" } else { "" };
+        format!("\n{}{remark}:\n\n{}", code_span(&section.title), fenced(&plain_text(&section.text), "text"))
     };
-    card.sections.iter().map(section).collect()
+    card.sections.iter().zip(purposes(&card.sections, &codebook.sections)).map(section).collect()
 }

@@ -12,7 +12,8 @@ pub use markdown::{card_sections, questions_guide};
 pub use sheet::is_pack_column;
 
 use crate::codebook::Codebook;
-use crate::study::{Blind, Card, CoderName, Study};
+use crate::content::{Purpose, plain_text, purposes};
+use crate::study::{Blind, Card, CoderName, Section, Study};
 use crate::text::{Error, Result, counted, thousands};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -88,7 +89,10 @@ pub fn pack(study: &Study, coder: &CoderName, request: Request) -> Result<Pack> 
 pub fn render(codebook: &Codebook, cards: &[&Card], format: Format, errors: &[String]) -> String {
     match format {
         Format::Md => markdown::pack(codebook, cards, errors),
-        Format::Csv => sheet::pack(codebook, cards, errors),
+        Format::Csv => {
+            let plain: Vec<Card> = cards.iter().map(|card| plain_card(card)).collect();
+            sheet::pack(codebook, &Vec::from_iter(&plain), errors)
+        }
         Format::Json => {
             let mut pack = json!({
                 "title": codebook.title,
@@ -96,7 +100,7 @@ pub fn render(codebook: &Codebook, cards: &[&Card], format: Format, errors: &[St
                 "guide": codebook.guide,
                 "questions": codebook.questions,
                 "answer_schema": schema::answers(codebook),
-                "cards": cards,
+                "cards": Vec::from_iter(cards.iter().map(|card| card_json(codebook, card))),
             });
             if !errors.is_empty() {
                 pack["errors"] = json!(errors);
@@ -104,4 +108,21 @@ pub fn render(codebook: &Codebook, cards: &[&Card], format: Format, errors: &[St
             format!("{pack:#}\n")
         }
     }
+}
+
+fn plain_card(card: &Card) -> Card {
+    let plain =
+        |section: &Section| Section { title: section.title.clone(), text: plain_text(&section.text).into() };
+    Card { card: card.card.clone(), sections: card.sections.iter().map(plain).collect() }
+}
+
+/// A card's label and sections, as a script reads them.
+pub fn card_json(codebook: &Codebook, card: &Card) -> serde_json::Value {
+    let mut json = json!(plain_card(card));
+    for (position, purpose) in purposes(&card.sections, &codebook.sections).into_iter().enumerate() {
+        if purpose == Purpose::Context {
+            json["sections"][position]["context"] = true.into();
+        }
+    }
+    json
 }

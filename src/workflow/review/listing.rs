@@ -9,7 +9,7 @@ use crate::codebook::{Question, Reply};
 use crate::model::{CardIndex, CoderIndex};
 use crate::study::{Card, Recorded, Revealed, Ruling};
 use crate::text::{Object, code_span, counted, csv_text, fenced, one_line, percent};
-use crate::workflow::pack::{card_sections, questions_guide};
+use crate::workflow::pack::{card_json, card_sections, questions_guide};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -158,7 +158,11 @@ impl<'a> Listing<'a> {
         );
         for entry in self.entries() {
             text += &format!("\n### Card {}, question `{}`\n", entry.label, entry.question.id);
-            text += &self.cards.get(entry.item.card.index()).map(card_sections).unwrap_or_default();
+            text += &self
+                .cards
+                .get(entry.item.card.index())
+                .map(|card| card_sections(&self.revealed.codebook, card))
+                .unwrap_or_default();
             for (who, value, remark) in entry.voices() {
                 text += &format!("\n{} says {}\n", code_span(&who), code_span(&value));
                 if !remark.is_empty() {
@@ -218,7 +222,7 @@ impl<'a> Listing<'a> {
             "rule": question.json(&entry.rule),
             "ruling": entry.ruling.map(|ruling| question.json(&ruling.reply)),
             "reason": entry.ruling.map(|ruling| &ruling.reason),
-            "sections": self.cards.get(entry.item.card.index()).map(|card| &card.sections),
+            "sections": self.cards.get(entry.item.card.index()).map(|card| card_json(&self.revealed.codebook, card)["sections"].take()),
         })
     }
 }
