@@ -50,6 +50,11 @@ pub fn read_content<'card>(title: &str, text: &'card str, shown_as: Option<Shown
     }
 }
 
+/// What one speaker said, in which no further conversation is looked for.
+pub fn read_words(text: &str) -> Content<'_> {
+    json_document(text).map_or_else(|| unstructured("", text.into()), Content::Json)
+}
+
 /// The list or object that `text` spells in JSON.
 pub fn json_document(text: &str) -> Option<Value> {
     text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?

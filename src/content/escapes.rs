@@ -99,6 +99,8 @@ struct Writer {
     style: Style,
     /// A carriage return has come, so the next text replaces the line.
     is_returned: bool,
+    /// Some text of this line has been written over.
+    has_erased: bool,
 }
 
 impl Writer {
@@ -106,6 +108,7 @@ impl Writer {
         let start = self.output.text.len();
         self.output.starts.push(start);
         self.is_returned = false;
+        self.has_erased = false;
         while let Some(control) = memchr::memchr3(ESCAPE, b'\r', BACKSPACE, rest.as_bytes()) {
             self.write(&rest[..control], start);
             rest = &rest[control..];
@@ -124,7 +127,12 @@ impl Writer {
             rest = &rest[length..];
         }
         self.write(rest, start);
-        self.output.text.push('\n');
+        // CI services write lines for themselves, and erase them at once.
+        if self.has_erased && self.output.text.len() == start {
+            self.output.starts.pop();
+        } else {
+            self.output.text.push('\n');
+        }
     }
 
     fn obey(&mut self, sequence: &str, line_start: usize) {
@@ -155,6 +163,7 @@ impl Writer {
     }
 
     fn erase_from(&mut self, offset: usize) {
+        self.has_erased |= offset < self.output.text.len();
         self.output.text.truncate(offset);
         while self.output.styles.pop_if(|(from, _)| *from >= offset).is_some() {}
     }
@@ -219,7 +228,7 @@ mod tests {
     #[test]
     fn a_carriage_return_or_a_backspace_writes_over_what_was_there() {
         let source = "10%\r50%\r100%\r\nmarker\r\x1b[0K\r\nkept\r\r\nspin|\x08/\x08é\x08!";
-        assert_eq!(lines(source), ["100%", "", "kept", "spin!"]);
+        assert_eq!(lines(source), ["100%", "kept", "spin!"]);
     }
 
     #[test]

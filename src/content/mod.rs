@@ -14,7 +14,7 @@ mod pictures;
 use std::borrow::Cow;
 
 pub use chat::{Call, Role, ToolResult, Turn, TurnItem};
-pub use detect::{Content, is_diff, json_document, read_content};
+pub use detect::{Content, is_diff, json_document, read_words};
 pub use escapes::{TerminalText, without_escapes};
 pub use failures::{Failures, Passage};
 pub use parts::{Part, Purpose, parts_of, purposes};

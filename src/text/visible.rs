@@ -5,7 +5,11 @@ use std::borrow::Cow;
 /// `text` with every control made visible. Line feeds stay, CRLF counts as one, and a tab is
 /// four spaces.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(|c| c != '\n' && is_unsafe(c)) {
+    // Without a branch, this first test takes many bytes at a time.
+    let is_printable = |byte: u8| (b' '..=b'~').contains(&byte) | (byte == b'\n');
+    if text.bytes().fold(true, |all, byte| all & is_printable(byte))
+        || !text.chars().any(|c| c != '\n' && is_unsafe(c))
+    {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);

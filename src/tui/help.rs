@@ -4,9 +4,9 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use super::card::push_guide;
 use super::keys::{Action, Binding, Mode};
 use super::look;
-use super::widgets::markdown::push_markdown;
 use super::widgets::page::Page;
 use super::widgets::pager::Pager;
 use super::widgets::wrap::{padded, width_of};
@@ -14,6 +14,21 @@ use crate::codebook::{Codebook, Question};
 
 /// Prose is hard to read in longer lines.
 const MOST_COLUMNS: u16 = 104;
+
+/// Keys whose meaning depends on the question, and so is not in the key table.
+const LETTERS: [(&str, &str); 2] = [
+    ("a-z 0-9", "The option with that key; a click picks one too"),
+    ("j k g G", "Down, up, start, end, unless an option has the key"),
+];
+
+const EDITING: [(&str, &str); 6] = [
+    ("Alt-B Alt-F", "Back or on by a word; so do Ctrl-← and Ctrl-→"),
+    ("Home End", "Start or end; so do Ctrl-A and Ctrl-E"),
+    ("Ctrl-W Alt-D", "Delete the word before or after"),
+    ("Ctrl-U Ctrl-K", "Delete all, or to the end"),
+    ("Ctrl-Y", "Put back what those deleted"),
+    ("Esc", "Cancel; Backspace then brings the text back"),
+];
 
 pub struct Help {
     tabs: Vec<(&'static str, Pager)>,
@@ -26,12 +41,16 @@ impl Help {
         let guide = codebook.map(|codebook| ("Guide", Pager::new(guide(codebook))));
         let tabs = guide.into_iter().chain([("Keys", Pager::new(keys(mode)))]).collect();
         // Away from a card, it is the keys that people are after.
-        let open = usize::from(codebook.is_some() && matches!(mode, Mode::Docket | Mode::Table));
+        let open = usize::from(codebook.is_some() && matches!(mode, Mode::ReviewList | Mode::Table));
         Self { tabs, open, title: codebook.map(|codebook| codebook.title.clone()).unwrap_or_default() }
     }
 
     pub fn mode(&self) -> Mode {
         self.tabs[self.open].1.mode().unwrap_or(Mode::Help)
+    }
+
+    pub fn landmark_name(&self) -> &'static str {
+        self.tabs[self.open].1.landmark_name()
     }
 
     /// Returns whether the help stays open.
@@ -65,7 +84,7 @@ fn guide(codebook: &Codebook) -> Page {
     let mut page = Page::default();
     if !codebook.guide.trim().is_empty() {
         page.heading(if codebook.title.is_empty() { "Guide" } else { &codebook.title });
-        push_markdown(&mut page, &codebook.guide);
+        push_guide(&mut page, &codebook.guide);
     }
     codebook.questions.iter().for_each(|question| push_question(&mut page, question));
     page
@@ -90,14 +109,21 @@ fn push_question(page: &mut Page, question: &Question) {
 
 fn keys(mode: Mode) -> Page {
     let bindings = Binding::all_in(mode).map(|binding| (binding.key_names(), binding.help));
-    let options = matches!(mode, Mode::Choosing | Mode::Ruling)
-        .then(|| ("a-z 0-9".to_owned(), "The option with that key"));
+    let letters = matches!(mode, Mode::Choosing | Mode::Ruling).then_some(LETTERS).into_iter().flatten();
     let mut page = Page::default();
     page.heading("Keys");
-    for (names, help) in options.into_iter().chain(bindings) {
-        page.push(&padded(&names, 15), look::KEY);
-        page.hang();
-        page.line(help, look::PLAIN);
+    for (names, help) in letters.map(|(names, help)| (names.to_owned(), help)).chain(bindings) {
+        push_key(&mut page, &names, help);
+    }
+    if mode.takes_answers() {
+        page.heading("While typing");
+        EDITING.into_iter().for_each(|(names, help)| push_key(&mut page, names, help));
     }
     page
+}
+
+fn push_key(page: &mut Page, names: &str, help: &str) {
+    page.push(&padded(names, 17), look::KEY);
+    page.hang();
+    page.line(help, look::PLAIN);
 }

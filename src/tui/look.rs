@@ -11,9 +11,8 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, BorderType, Clear, Padding};
 
-use super::keys::{Binding, Mode};
+use super::keys::{Binding, LANDMARK, Mode};
 use super::widgets::wrap::{clipped, width_of, wrapped};
-use crate::codebook::{Answer, Codebook, Value};
 use crate::report::Tone;
 use crate::text::Error;
 
@@ -23,6 +22,7 @@ pub const QUIET: Style = Style::new().dim();
 pub const ACCENT: Style = Style::new().cyan();
 pub const HEADING: Style = ACCENT.bold();
 pub const KEY: Style = HEADING;
+pub const CODE: Style = ACCENT;
 pub const GOOD: Style = Style::new().green();
 pub const BAD: Style = Style::new().red();
 /// Not yellow, which light themes wash out.
@@ -113,15 +113,6 @@ pub fn progress_bar(done: usize, total: usize, width: usize) -> [Span<'static>; 
     [Span::styled("━".repeat(filled), GOOD), Span::styled("┄".repeat(width - filled), QUIET)]
 }
 
-/// An answer's flags and note, each with its sign.
-pub fn marks(codebook: &Codebook, answer: &Answer) -> Vec<String> {
-    let replies = codebook.questions.iter().zip(&answer.replies);
-    let set = replies.filter(|(_, reply)| reply.value() == Some(&Value::Flag(true)));
-    let flags = set.map(|(question, _)| question.id.as_str()).chain(answer.flagged.then_some("for review"));
-    let note = (!answer.note.is_empty()).then(|| format!("“{}”", answer.note));
-    flags.map(|flag| format!("⚑ {flag}")).chain(note).collect()
-}
-
 /// What was saved on the card just left, and the key that reopens it.
 pub fn just_left(lead: &str, saved: &str, width: u16) -> Line<'static> {
     let saved = clipped(saved, usize::from(width).saturating_sub(lead.len() + 11));
@@ -181,13 +172,14 @@ pub fn side_by_side(frame: &mut Frame, area: Rect, width: u16) -> [Rect; 2] {
     [left, right]
 }
 
-/// Draws the keys of `mode`, as many as fit.
-pub fn footer(frame: &mut Frame, area: Rect, mode: Mode) {
+/// Draws the keys of `mode`, as many as fit. `landmark` is what `[` and `]` go to.
+pub fn footer(frame: &mut Frame, area: Rect, mode: Mode, landmark: &str) {
     let mut shown: Vec<&Binding> =
         Binding::all_in(mode).filter(|binding| !binding.brief.is_empty()).collect();
     let line = |shown: &[&Binding]| {
         let entry = |binding: &&Binding| {
-            [Span::styled(binding.short_name(), KEY), Span::raw(format!(" {}  ", binding.brief))]
+            let brief = if binding.brief == LANDMARK { landmark } else { binding.brief };
+            [Span::styled(binding.short_name(), KEY), Span::raw(format!(" {brief}  "))]
         };
         Line::from_iter(shown.iter().flat_map(entry))
     };

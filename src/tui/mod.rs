@@ -1,6 +1,7 @@
 //! The screens. Each has a folder, with its state, an `update` that does no I/O, a `view`, and a
 //! `run` that performs the effects that `update` asks for.
 
+mod card;
 mod coding;
 mod help;
 mod home;
@@ -8,6 +9,7 @@ mod keys;
 mod look;
 mod new_study;
 mod place;
+mod repeats;
 mod report;
 mod review;
 mod screen;
@@ -42,5 +44,5 @@ pub fn review(
     filter: Filter,
     hiding: Hiding,
 ) -> Result<()> {
-    Place::Review(Box::new(review::Bench::new(study, revealed, reviewer, filter, hiding)?)).visit()
+    Place::Review(Box::new(review::OpenReview::new(study, revealed, reviewer, filter, hiding)?)).visit()
 }

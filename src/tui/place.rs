@@ -17,10 +17,12 @@ pub enum Place {
     Report(Box<report::Lectern>),
     Coding(Box<Desk>),
     Waiting(Study),
-    Review(Box<review::Bench>),
+    Review(Box<review::OpenReview>),
     /// The home screen if the visit began there, and otherwise the shell.
     Back,
     Exit,
+    /// The shell, with a message and a failing exit code.
+    Fail(Error),
 }
 
 impl Place {
@@ -44,8 +46,9 @@ impl Place {
     }
 
     pub fn review(study: &Study, revealed: Revealed) -> Result<Self> {
-        let bench = review::Bench::new(Some(study), revealed, None, Default::default(), Default::default())?;
-        Ok(Self::Review(Box::new(bench)))
+        let review =
+            review::OpenReview::new(Some(study), revealed, None, Default::default(), Default::default())?;
+        Ok(Self::Review(Box::new(review)))
     }
 
     pub fn report(study: &Study, revealed: Revealed) -> Result<Self> {
@@ -58,6 +61,19 @@ impl Place {
         place(&study, study.reveal(Access::Sealed)?)
     }
 
+    /// Going here from a screen whose `unsaved` work is lost by it. To quit so is a failure.
+    pub fn leaving(self, unsaved: Vec<String>) -> Result<Self> {
+        if unsaved.is_empty() {
+            return Ok(self);
+        }
+        let error = Error::new("some work was not saved").details(unsaved);
+        match self {
+            Self::Back => Err(error),
+            Self::Exit => Ok(Self::Fail(error)),
+            other => Ok(other),
+        }
+    }
+
     /// Takes over the terminal, and goes from screen to screen until the user leaves.
     pub fn visit(mut self) -> Result<()> {
         let (terminal, began_at_home) = (&mut Terminal::open()?, matches!(self, Self::Home(_)));
@@ -67,10 +83,11 @@ impl Place {
                 Self::NewStudy => new_study::run(terminal),
                 Self::Coding(desk) => coding::run(terminal, *desk),
                 Self::Waiting(study) => waiting::run(terminal, study),
-                Self::Review(bench) => review::run(terminal, *bench),
+                Self::Review(open) => review::run(terminal, *open),
                 Self::Report(lectern) => report::run(terminal, *lectern),
                 Self::Back if began_at_home => Ok(Self::Home(home::Arrival::default())),
                 Self::Back | Self::Exit => return Ok(()),
+                Self::Fail(error) => return Err(error),
             };
             self = match next {
                 Err(error) if began_at_home && terminal.is_usable() => {

@@ -1,18 +1,19 @@
 //! What every screen is, and what all of them share: dispatch, footer, help and the least size.
 
-use crossterm::event::Event;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::Text;
+use ratatui::text::{Span, Text};
 
 use super::help::Help;
-use super::keys::{self, Action, Mode};
+use super::keys::{Action, Mode};
 use super::look;
 use super::widgets::wrap::wrapped;
 use crate::codebook::Codebook;
 
 const LEAST_WIDTH: u16 = 40;
 const LEAST_HEIGHT: u16 = 14;
+
+const IGNORED: &str = "Repeated key ignored. A doubled or held key acts on one card only.";
 
 pub trait Screen {
     /// What the screen needs done outside itself: a write, or a move to another screen.
@@ -30,6 +31,16 @@ pub trait Screen {
     fn codebook(&self) -> Option<&Codebook> {
         None
     }
+
+    /// What `[` and `]` go to, in a word.
+    fn landmark_name(&self) -> &'static str {
+        "section"
+    }
+
+    /// Whether the last key, if it came again as `action`, would act on another card than it did.
+    fn guards_against(&self, _action: &Action) -> bool {
+        false
+    }
 }
 
 /// A screen with the help that can cover it.
@@ -37,11 +48,14 @@ pub struct Host<S> {
     pub screen: S,
     help: Option<Help>,
     is_too_small: bool,
+    /// The last key closed the help, and so uncovered the screen.
+    has_closed_help: bool,
+    has_ignored_key: bool,
 }
 
 impl<S: Screen> Host<S> {
     pub fn new(screen: S) -> Self {
-        Self { screen, help: None, is_too_small: false }
+        Self { screen, help: None, is_too_small: false, has_closed_help: false, has_ignored_key: false }
     }
 
     pub fn open_help(&mut self) {
@@ -52,8 +66,26 @@ impl<S: Screen> Host<S> {
         self.help.as_ref().map_or_else(|| self.screen.mode(), Help::mode)
     }
 
-    pub fn handle(&mut self, event: &Event) -> Option<S::Effect> {
-        match (keys::action(self.mode(), event)?, &mut self.help) {
+    /// Whether `action` must be ignored if it is only the last key over again.
+    pub fn guards_against(&self, action: &Action) -> bool {
+        let is_guarded =
+            (self.has_closed_help && self.mode().takes_answers()) || self.screen.guards_against(action);
+        self.help.is_none() && is_guarded && *action != Action::Quit
+    }
+
+    /// The most times that one key could be pressed on purpose on one card.
+    pub fn most_presses(&self) -> usize {
+        self.screen.codebook().map_or(0, |codebook| codebook.questions.len())
+    }
+
+    pub fn ignore_key(&mut self) {
+        self.has_ignored_key = true;
+    }
+
+    pub fn handle(&mut self, action: Action) -> Option<S::Effect> {
+        self.has_closed_help = false;
+        self.has_ignored_key = false;
+        match (action, &mut self.help) {
             (Action::Quit, _) => {
                 self.help = None;
                 return self.screen.update(Action::Quit);
@@ -63,6 +95,7 @@ impl<S: Screen> Host<S> {
             (action, Some(help)) => {
                 if !help.update(action) {
                     self.help = None;
+                    self.has_closed_help = true;
                 }
             }
             (Action::Help, None) => self.open_help(),
@@ -85,6 +118,10 @@ impl<S: Screen> Host<S> {
             Some(help) => help.view(frame, body),
             None => self.screen.view(frame, body),
         }
-        look::footer(frame, footer, self.mode());
+        if self.has_ignored_key {
+            return frame.render_widget(Span::styled(IGNORED, look::NOTABLE.bold()), look::inset(footer));
+        }
+        let landmark = self.help.as_ref().map_or_else(|| self.screen.landmark_name(), Help::landmark_name);
+        look::footer(frame, footer, self.mode(), landmark);
     }
 }

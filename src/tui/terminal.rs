@@ -1,5 +1,6 @@
 //! The real terminal: taken over, read, drawn on, and always given back.
 
+use std::collections::VecDeque;
 use std::io::{self, BufWriter, IsTerminal, Stdout};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,6 +12,8 @@ use crossterm::{cursor, execute, queue, terminal};
 use ratatui::backend::CrosstermBackend;
 use ratatui::style::Color;
 
+use super::keys::{self, Mode};
+use super::repeats::{Arrived, Press, REPEAT_INTERVAL, Repeats};
 use super::screen::{Host, Screen};
 use crate::text::{Error, IoContext, Result};
 
@@ -31,7 +34,10 @@ pub struct Terminal {
     /// The key that is down, on Windows, which reports its repeats as presses.
     held: Option<KeyCode>,
     /// The second of two keys that were read as one.
-    queued: Option<Event>,
+    after_escape: Option<Event>,
+    /// Events that were read in looking ahead.
+    unread: VecDeque<Event>,
+    repeats: Repeats,
 }
 
 impl Terminal {
@@ -60,7 +66,9 @@ impl Terminal {
             #[cfg(unix)]
             suspend: raised_by(&[signal_hook::consts::SIGTSTP])?,
             held: None,
-            queued: None,
+            after_escape: None,
+            unread: VecDeque::new(),
+            repeats: Repeats::default(),
         };
         #[cfg(unix)]
         signal_hook::flag::register(signal_hook::consts::SIGHUP, terminal.stop.clone())?;
@@ -71,12 +79,61 @@ impl Terminal {
     /// keyboard is idle.
     pub fn ask<S: Screen>(&mut self, host: &mut Host<S>) -> Result<Option<S::Effect>> {
         loop {
+            let is_waiting = !self.unread.is_empty() || self.checked(event::poll(Duration::ZERO))?;
             self.draw(host)?;
-            let Some(event) = self.read()? else { return Ok(None) };
-            if let Some(effect) = host.handle(&event) {
+            let Some(event) = self.read_for(host.mode())? else { return Ok(None) };
+            let Some(action) = keys::action(host.mode(), &event) else { continue };
+            let arrived = if is_waiting { Arrived::Early } else { Arrived::JustNow };
+            let is_stray = match self.repeats.judge(&action, arrived, Instant::now()) {
+                Press::Deliberate => false,
+                Press::PerhapsHeld => {
+                    host.guards_against(&action) && self.is_held(&event, host.most_presses())?
+                }
+                Press::Repeated => host.guards_against(&action),
+            };
+            if is_stray {
+                host.ignore_key();
+            } else if let Some(effect) = host.handle(action) {
                 return Ok(Some(effect));
             }
         }
+    }
+
+    /// Looks ahead for a run of the same key that is longer than a doubled one, and longer than
+    /// `most_presses` on one card. What it reads is left to be read again.
+    fn is_held(&mut self, key: &Event, most_presses: usize) -> Result<bool> {
+        let mut ahead = VecDeque::new();
+        let mut is_held = true;
+        while is_held && ahead.len() < most_presses.max(2) {
+            let next = self.read(REPEAT_INTERVAL)?;
+            is_held = next.as_ref() == Some(key);
+            ahead.extend(next);
+        }
+        ahead.append(&mut self.unread);
+        self.unread = ahead;
+        Ok(is_held)
+    }
+
+    /// Esc and a key in one burst are the same bytes as that key with Alt. They count as two keys,
+    /// except in text, where Alt edits, and except that the second never gives an answer.
+    fn read_for(&mut self, mode: Mode) -> Result<Option<Event>> {
+        if let Some(key) = self.after_escape.take()
+            && !mode.takes_answers()
+        {
+            return Ok(Some(key));
+        }
+        Ok(match self.read(IDLE)? {
+            Some(Event::Key(mut key))
+                if key.modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT
+                    && matches!(key.code, KeyCode::Char(_) | KeyCode::Enter)
+                    && !mode.takes_text() =>
+            {
+                key.modifiers -= KeyModifiers::ALT;
+                self.after_escape = Some(Event::Key(key));
+                Some(Event::Key(KeyCode::Esc.into()))
+            }
+            event => event,
+        })
     }
 
     /// Whether an error that ended a screen was none of the terminal's.
@@ -108,13 +165,13 @@ impl Terminal {
         execute!(self.inner.backend_mut(), terminal::EndSynchronizedUpdate)
     }
 
-    fn read(&mut self) -> Result<Option<Event>> {
+    fn read(&mut self, patience: Duration) -> Result<Option<Event>> {
         let start = Instant::now();
-        while start.elapsed() < IDLE {
+        while let Some(left) = patience.checked_sub(start.elapsed()) {
             if !self.is_usable() {
                 return Err(Error::new("stopped by a signal"));
             }
-            let polled = self.poll();
+            let polled = self.poll(left.min(SIGNAL_CHECK));
             if let Some(event) = self.checked(polled)? {
                 return Ok(Some(event));
             }
@@ -122,13 +179,13 @@ impl Terminal {
         Ok(None)
     }
 
-    fn poll(&mut self) -> io::Result<Option<Event>> {
+    fn poll(&mut self, patience: Duration) -> io::Result<Option<Event>> {
         #[cfg(unix)]
         if self.suspend.swap(false, Ordering::Relaxed) {
             return self.suspend().map(Some);
         }
-        if self.queued.is_some() || !event::poll(SIGNAL_CHECK)? {
-            return Ok(self.queued.take());
+        if !self.unread.is_empty() || !event::poll(patience)? {
+            return Ok(self.unread.pop_front());
         }
         Ok(match event::read()? {
             #[cfg(unix)]
@@ -143,16 +200,9 @@ impl Terminal {
                 self.held = is_down.then_some(key.code);
                 Some(Event::Key(key))
             }
-            // In a burst, Esc and the key after it are the same bytes as that key with Alt.
-            Event::Key(mut key)
-                if key.modifiers.contains(KeyModifiers::ALT)
-                    && matches!(key.code, KeyCode::Char(_) | KeyCode::Enter) =>
-            {
-                key.modifiers.remove(KeyModifiers::ALT);
-                self.queued = Some(Event::Key(key));
-                Some(Event::Key(KeyCode::Esc.into()))
+            Event::Mouse(mouse) if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Drag(_)) => {
+                None
             }
-            Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => None,
             event => Some(event),
         })
     }

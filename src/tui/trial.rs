@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::CellWidth;
 
+use super::keys;
 use super::screen::{Host, Screen};
 use crate::codebook::{Answer, Codebook};
 use crate::study::{
@@ -46,7 +47,9 @@ impl<S: Screen, F: FnMut(&mut S, S::Effect)> Trial<S, F> {
         if let Event::Resize(width, height) = *event {
             self.terminal.backend_mut().resize(width, height);
         }
-        if let Some(effect) = self.host.handle(event) {
+        if let Some(effect) =
+            keys::action(self.host.mode(), event).and_then(|action| self.host.handle(action))
+        {
             (self.perform)(&mut self.host.screen, effect);
         }
         self.terminal.draw(|frame| self.host.draw(frame)).unwrap();
@@ -129,8 +132,12 @@ pub fn events(likely: &str) -> impl Strategy<Value = Vec<Event>> + use<> {
     };
     let event = prop_oneof![
         24 => any_of(likely).prop_map(|key| vec![key]),
-        24 => any_of("\n\n\n\t⇤⎋⎋⌫⌦←→↑↓↓⇞⇟↖↘;!<#/[]:, ?\x03").prop_map(|key| vec![key]),
+        24 => any_of("\n\n\n\t⇤⎋⎋⌫⌦←→↑↓↓⇞⇟↖↘;!<#/[]:,. +-*={}%?\x03").prop_map(|key| vec![key]),
         2 => any::<char>().prop_map(|sign| vec![key(sign)]),
+        3 => (0..40u16, 0..14u16).prop_map(|(column, row)| {
+            let kind = MouseEventKind::Down(MouseButton::Left);
+            vec![Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })]
+        }),
         1 => Just(vec![Event::Paste(HOSTILE.into())]),
         1 => Just(vec![wheel(MouseEventKind::ScrollDown), wheel(MouseEventKind::ScrollUp)]),
         3 => sizes(40..60, 14..20).prop_map(|size| vec![size]),

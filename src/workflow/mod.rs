@@ -3,6 +3,7 @@
 pub mod amend;
 pub mod attach;
 pub mod cards;
+pub mod coding;
 pub mod demo;
 pub mod draw;
 pub mod export;

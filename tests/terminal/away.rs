@@ -13,7 +13,7 @@ option = [{ id = "defect", means = "Broken." }, { id = "wish", means = "Wanted."
 fn by_kit(sandbox: &Sandbox, kit: &str, cards: usize) {
     sandbox.ok(&format!("pack s --coder ann --kit {kit}"));
     let mut screen = sandbox.open(&format!("code {kit}"));
-    screen.wait_for(" done").send(&"d".repeat(cards)).wait_for("Seal my answers").send("\r");
+    screen.wait_for(" done").press_each(&"d".repeat(cards)).wait_for("Seal my answers").send("\r");
     assert_eq!(screen.wait_for("ann.jsonl").send(super::CTRL_C).finish(), 0);
     sandbox.ok(&format!("submit s --coder ann {kit}"));
 }

@@ -4,21 +4,21 @@ use serde_json::json;
 
 use crate::pty::Pty;
 use crate::support::{Sandbox, data, sample};
-use crate::{CTRL_C, END, ESC, done};
+use crate::{CTRL_C, END, ESC, UP, done};
 
 /// Codes the 30 cards of `s` in two terminals, one of which is killed midway. Returns all that
 /// the coders' screens showed before the report.
 fn code_in_two_terminals(sandbox: &Sandbox, ann_keys: &str, bob_keys: &str) -> String {
     let (mut ann, mut bob) = (sandbox.open("code s --coder ann"), sandbox.open("code s --coder bob"));
-    ann.wait_for("Guide").send("\r;ANNS-NOTE\r").send(&ann_keys.repeat(12));
-    bob.wait_for("Guide").send("\r;BOBS-NOTE\r").send(&bob_keys.repeat(20));
+    ann.wait_for("Guide").send("\r;ANNS-NOTE\r").press_each(&ann_keys.repeat(12));
+    bob.wait_for("Guide").send("\r;BOBS-NOTE\r").press_each(&bob_keys.repeat(20));
     ann.wait_for("12 done").signal("KILL").finish();
     let mut seen_by_ann = std::mem::take(&mut ann.history);
 
     let mut ann = sandbox.open("code s --coder ann");
-    ann.wait_for("card 13 of 30").wait_for("12 done").send(&ann_keys.repeat(18));
+    ann.wait_for("card 13 of 30").wait_for("12 done").press_each(&ann_keys.repeat(18));
     ann.wait_for("All 30 cards answered").send("\r").wait_for("Waiting for bob").wait_for("20 of 30");
-    bob.send(&bob_keys.repeat(10)).wait_for("All 30 cards answered");
+    bob.press_each(&bob_keys.repeat(10)).wait_for("All 30 cards answered");
     seen_by_ann += &ann.history;
     let seen_by_bob = bob.history.clone();
     assert!(seen_by_ann.contains("ANNS-NOTE") && !seen_by_ann.contains("BOBS-NOTE"));
@@ -78,7 +78,8 @@ fn planted_markers_reach_no_coding_screen() {
     for (columns, rows) in [(140, 40), (80, 24)] {
         let coder = format!("at{columns}");
         let mut screen = Pty::spawn(&sandbox.command(&format!("code s --coder {coder}")), columns, rows);
-        screen.wait_for("shown").send("?\t?y/mar\r#").wait_for("Your cards").send(ESC).send("y:\r");
+        screen.wait_for("shown").send("?\t?y/mar\r#").wait_for("Your cards").send(ESC);
+        screen.wait_until("the card", |text| !text.contains("Your cards")).send("y:\r");
         screen.wait_for("All 3 cards answered");
         if columns == 140 {
             screen.send("\r").wait_for("Waiting for").send("c").wait_for("Who is coding?");
@@ -104,7 +105,7 @@ fn a_burst_longer_than_one_read_counts_in_order() {
     let note = "long ".repeat(60) + "note";
     let keys: String = "ynnynyyn"
         .chars()
-        .map(|key| format!("{}{key}", if key == 'y' { format!(";{note}{ESC}") } else { String::new() }))
+        .map(|key| format!("{}{key}", if key == 'y' { format!(";{note}\r") } else { UP.to_owned() }))
         .collect();
     sandbox.open("code s --coder ann").wait_for("0 done").send(&keys).wait_for("8 done");
     let journal = sandbox.journal("ann");
@@ -141,7 +142,7 @@ fn controls_on_a_card_are_shown_and_the_wheel_and_resizing_work() {
     sandbox.write("rows.jsonl", json!({ "id": 1, "text": text }).to_string());
     sandbox.ok("draw rows.jsonl --ask ok=yes,no --show text --design census --out s");
     let mut screen = sandbox.open("code s --coder ann");
-    screen.wait_for("a    b␍c␛[2Jd␛[31me<U+202E>f x界y");
+    screen.wait_for(" cde<U+202E>f x界y").send("%").wait_for("a    b␍c␛[2Jd␛[31me<U+202E>f x界y");
     screen
         .send("\x1b[<65;9;9M")
         .wait_until("a scroll", |text| text.lines().nth(1).unwrap().contains("line 2."));
@@ -169,7 +170,7 @@ fn with_no_color_there_is_no_colour_and_emphasis_remains() {
 fn an_extension_made_while_coding_is_taken_in_before_the_seal() {
     let sandbox = Sandbox::with_yes_or_no(2);
     let mut screen = sandbox.open("code s --coder ann");
-    screen.wait_for("0 done").send("yy").wait_for("All 2 cards answered");
+    screen.wait_for("0 done").press_each("yy").wait_for("All 2 cards answered");
     sandbox.ok("extend s --times 2");
     screen.wait_for("The study was revised").send("\r").wait_for("card 3 of 4");
 }

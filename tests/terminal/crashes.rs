@@ -21,7 +21,7 @@ fn sixty_kills_at_random_points_lose_no_acknowledged_answer() {
         assert!(resumed >= acknowledged, "{acknowledged} were acknowledged and {resumed} are left");
         // The kill lands somewhere in the rest of a burst that is still being answered.
         let (burst, seen) = ((resumed..resumed + 12).map(key).collect::<String>(), random.random_range(0..5));
-        screen.send(&burst).wait_until("some answers", |text| done(text) >= resumed + seen);
+        screen.press_each(&burst).wait_until("some answers", |text| done(text) >= resumed + seen);
         screen.signal("KILL").finish();
         acknowledged = done(&screen.text());
     }
@@ -36,7 +36,7 @@ fn sixty_kills_at_random_points_lose_no_acknowledged_answer() {
 #[test]
 fn a_torn_line_is_reported_and_coding_resumes_after_the_whole_ones() {
     let sandbox = Sandbox::with_yes_or_no(5);
-    sandbox.open("code s --coder ann").wait_for("0 done").send("yyy").send(CTRL_C).finish();
+    sandbox.open("code s --coder ann").wait_for("0 done").press_each("yyy").send(CTRL_C).finish();
     sandbox.write("s/coders/ann.jsonl", sandbox.read("s/coders/ann.jsonl") + "{\"answer\":{\"ca");
     sandbox.open("code s --coder ann").wait_for("card 4 of 5").wait_for("torn").send("n").wait_for("4 done");
     assert_eq!(sandbox.answered("ann"), 4);
@@ -52,11 +52,12 @@ fn a_full_disk_keeps_the_card_on_screen_with_the_error() {
         .arg(plain.get_program());
     limited.current_dir(sandbox.path("")).env("BLINDCODE_HOME", sandbox.path("home"));
     let mut screen = Pty::spawn(&limited, 80, 24);
-    screen.wait_for("0 done").send(&"y".repeat(40)).wait_for("Not saved").wait_for("cannot write");
+    screen.wait_for("0 done").press_each(&"y".repeat(40)).wait_for("Not saved").wait_for("cannot write");
     let saved = done(&screen.text());
     screen.wait_for(&format!("card {} of 40", saved + 1)).send(CTRL_C).wait_for("Some work is not saved");
-    assert_eq!(screen.send(CTRL_C).finish(), 0);
+    assert_eq!(screen.send(CTRL_C).finish(), 1);
     assert!(screen.is_restored());
+    screen.wait_for("some work was not saved");
     assert_eq!(sandbox.journal("ann").len(), saved);
 }
 

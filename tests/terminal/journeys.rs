@@ -14,8 +14,13 @@ fn from_file_to_report(sandbox: &Sandbox, typed_path: &str, rows: &str) {
     screen.send(ESC).wait_for("New study").send(END).send("\r").wait_for("Before you draw").send("\r");
 
     screen.wait_for("Drew 10 cards").send("\r").wait_for("Who is coding?").send("ann\r");
-    screen.wait_for("card 1 of 10").send("bbbbbfffff").wait_for("All 10 cards answered").send("\r");
-    screen.wait_for("Waiting for").send("cbob\r").wait_for("card 1 of 10").send("fffffbbbqq\r");
+    screen.wait_for("card 1 of 10").press_each("bbbbbfffff").wait_for("All 10 cards answered").send("\r");
+    screen
+        .wait_for("Waiting for")
+        .send("cbob\r")
+        .wait_for("card 1 of 10")
+        .press_each("fffffbbbqq")
+        .send("\r");
 
     screen.wait_for("2 disagreements to rule on").send("v").wait_for("Who is reviewing?").send("cat\r\rbq");
     screen.wait_for("2 ruled").send("r").wait_for(" Report ").send("s\r\r").wait_for("Saved ");

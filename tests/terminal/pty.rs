@@ -74,6 +74,11 @@ impl Pty {
         self
     }
 
+    /// Sends answers faster than a person could. A scroll before each keeps it from counting as a repeat.
+    pub fn press_each(&mut self, keys: &str) -> &mut Self {
+        self.send(&keys.chars().map(|key| format!("\x1b[A{key}")).collect::<String>())
+    }
+
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
         let (size, rows, columns) = size(columns, rows);
         self.emulator.screen_mut().set_size(rows, columns);

@@ -42,7 +42,7 @@ fn an_error_restores_the_terminal_and_is_printed() {
     let sandbox = Sandbox::with_yes_or_no(2);
     sandbox.code("s", "bob", |_| serde_json::json!({ "ok": "no" }));
     let mut screen = sandbox.open("code s --coder ann");
-    screen.wait_for("0 done").send("yy").wait_for("All 2 cards answered");
+    screen.wait_for("0 done").press_each("yy").wait_for("All 2 cards answered");
     sandbox.write("s/key.jsonl", "");
     assert_eq!(screen.send("\r").finish(), 1);
     assert!(screen.is_restored());

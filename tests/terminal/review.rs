@@ -27,7 +27,12 @@ fn rulings_move_the_shares_and_leave_agreement_alone() {
         .wait_for("cat reviews")
         .send("\r")
         .wait_for("“plainly so”");
-    screen.send(";the log says so\ryn\x7fyy").wait_for("3 ruled").send("r").wait_for(" Report ");
+    screen
+        .send(";the log says so\ryn\x7f")
+        .press_each("yy")
+        .wait_for("3 ruled")
+        .send("r")
+        .wait_for(" Report ");
     assert_eq!(screen.send("q").finish(), 0);
     let report = sandbox.json("report s --format json");
     assert_eq!([figure(&report, "ok/shares/yes/sample"), figure(&report, "ok/agreement/raw")], [1.0, 0.0]);
@@ -70,7 +75,7 @@ fn the_twelve_published_splits_are_ruled_on_in_sixteen_keys() {
     sandbox.ok(&format!("import {} --out s {flags}", data("recode160.csv")));
     let mut screen = sandbox.open("review s --reviewer cat");
     screen.wait_for("disagreements").send("\t\t").wait_for("12 disagreements");
-    assert_eq!(screen.send("\r").send(&"m".repeat(12)).wait_for("12 ruled").send("q").finish(), 0);
+    assert_eq!(screen.send("\r").press_each(&"m".repeat(12)).wait_for("12 ruled").send("q").finish(), 0);
     // The published 138 of 160 counts each split as half an M.
     let report = sandbox.json("report s --format json");
     assert!((figure(&report, "mj/shares/M/weighted") - 144.0 / 160.0).abs() < 1e-9);

@@ -1,11 +1,11 @@
 //! The coding screen's menus, and what their items do.
 
-use super::sheet::summary;
 use super::state::{Coding, Command, Effect, Overlay};
 use crate::codebook::Kind;
 use crate::text::counted;
 use crate::tui::keys::{Action, Mode};
 use crate::tui::widgets::menu::{Menu, Outcome};
+use crate::workflow::coding::summary;
 
 impl Coding {
     pub(super) fn show(&mut self, menu: Menu<Command>) {
@@ -30,7 +30,11 @@ impl Coding {
         match menu.update(&action) {
             Outcome::Open => self.show(menu),
             Outcome::Closed => {}
-            Outcome::Chosen(command) => return self.command(command),
+            Outcome::Chosen(command) => {
+                // A doubled Enter must not reach the card that the menu uncovers.
+                self.has_moved_on = matches!(command, Command::Close | Command::Open(_));
+                return self.command(command);
+            }
         }
         None
     }
@@ -50,11 +54,12 @@ impl Coding {
     }
 
     fn end(&mut self, effect: Effect) -> Option<Effect> {
-        let Some(card) = self.unsaved().next() else { return Some(effect) };
+        let Some(card) = self.work.unsaved().next() else { return Some(effect) };
         let verb = if effect == Effect::Seal { "Seal" } else { "Leave" };
-        let message = format!("A card is saved once it is finished.\n\n{}", self.unsaved_work().join("\n"));
+        let message =
+            format!("A card is saved once it is finished.\n\n{}", self.work.unsaved_work().join("\n"));
         let menu = Menu::new("Some work is not saved", message)
-            .item(None, format!("Go to {}", self.sheets[card].card.card), Command::Open(card))
+            .item(None, format!("Go to {}", self.work.forms[card].card.card), Command::Open(card))
             .item(None, format!("{verb} without it"), Command::EndAnyway(effect));
         self.show(menu);
         None
@@ -62,7 +67,7 @@ impl Coding {
 
     pub(super) fn offer_menu(&mut self) {
         let mut menu = Menu::new("Menu", "").item('c', "Carry on coding", Command::Close);
-        if let Some(card) = self.next_unanswered().filter(|&card| card != self.current) {
+        if let Some(card) = self.work.next_unanswered(self.current).filter(|&card| card != self.current) {
             menu = menu.item('n', "Next unanswered card", Command::Open(card));
         }
         let menu = menu
@@ -76,8 +81,8 @@ impl Coding {
     pub(super) fn offer_seal(&mut self) {
         let rule = "Sealing freezes your answers for good. The report opens when every coder has sealed.";
         let seal = Command::End(Effect::Seal);
-        let menu = match self.next_unanswered() {
-            Some(card) => Menu::new(format!("{} unanswered", counted(self.unanswered(), "card")), rule)
+        let menu = match self.work.next_unanswered(self.current) {
+            Some(card) => Menu::new(format!("{} unanswered", counted(self.work.unanswered(), "card")), rule)
                 .item(None, "Go on to the next of them", Command::Open(card))
                 .item(None, "Seal without them; the report will say so", seal),
             None => {
@@ -85,7 +90,7 @@ impl Coding {
                 let is_enter_at_hand = self.previous == Some(self.current)
                     && !(matches!(self.question().kind, Kind::Choice | Kind::Scale)
                         && self.question().is_required());
-                Menu::new(format!("All {} answered", counted(self.sheets.len(), "card")), rule)
+                Menu::new(format!("All {} answered", counted(self.work.forms.len(), "card")), rule)
                     .item(None, "Seal my answers", seal)
                     .item(None, "Look them over first", Command::Cards)
                     .selecting(usize::from(is_enter_at_hand))
@@ -95,15 +100,19 @@ impl Coding {
     }
 
     pub(super) fn list_cards(&mut self) {
-        let digits = self.sheets.len().to_string().len();
-        let items = self.sheets.iter().zip(0..).map(|(sheet, card)| {
-            let (mark, state) = match sheet.is_done {
-                _ if sheet.has_unsaved_work(&self.codebook) => ('…', "not saved: "),
+        let digits = self.work.forms.len().to_string().len();
+        let items = self.work.forms.iter().zip(0..).map(|(form, card)| {
+            let (mark, state) = match form.is_done {
+                _ if form.has_unsaved_work(&self.work.codebook) => ('…', "not saved: "),
                 true => ('✓', ""),
                 false => (' ', "unanswered "),
             };
-            let label = format!("{:digits$} {mark} {}", card + 1, sheet.card.card);
-            (label, format!("{state}{}", summary(&self.codebook, &sheet.draft.answer)), Command::Open(card))
+            let label = format!("{:digits$} {mark} {}", card + 1, form.card.card);
+            (
+                label,
+                format!("{state}{}", summary(&self.work.codebook, &form.draft.answer)),
+                Command::Open(card),
+            )
         });
         self.show(Menu::picker("Your cards", items).selecting(self.current));
     }

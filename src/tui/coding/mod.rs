@@ -3,24 +3,25 @@
 mod menus;
 mod pace;
 mod saving;
-mod sheet;
 mod state;
 #[cfg(test)]
 mod tests;
+mod typing;
 mod update;
 mod view;
 
 use std::time::Instant;
 
 pub use state::Coding;
-use state::{Effect, Overlay, Write};
+use state::{Effect, Overlay};
 
 use super::keys::Action;
 use super::place::Place;
 use super::screen::{Host, Screen};
 use super::terminal::Terminal;
-use crate::study::{Desk, Source};
+use crate::study::Desk;
 use crate::text::Result;
+use crate::workflow::coding::Sealing;
 
 pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
     let blind = desk.blind();
@@ -32,7 +33,7 @@ pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
         match terminal.ask(&mut host) {
             Ok(Some(effect)) => {
                 if let Some(place) = perform(&mut host.screen, &mut desk, effect) {
-                    return Ok(place);
+                    return place.leaving(host.screen.work.unsaved_work());
                 }
             }
             Ok(None) => look_for_revision(&mut host.screen, &mut desk),
@@ -41,7 +42,7 @@ pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
                 if let Some(effect) = host.screen.update(Action::Quit) {
                     perform(&mut host.screen, &mut desk, effect);
                 }
-                return Err(error.details(host.screen.unsaved_work()));
+                return Err(error.details(host.screen.work.unsaved_work()));
             }
         }
     }
@@ -50,22 +51,14 @@ pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
 /// Returns where to go, if the effect ends the screen.
 fn perform(coding: &mut Coding, desk: &mut Desk, effect: Effect) -> Option<Place> {
     match effect {
-        Effect::Write(Write { card, answer }) => {
-            let result = match answer {
-                Some(answer) => desk.record(&[(card, answer)], &Source::default()),
-                None => desk.withdraw(card),
-            };
+        Effect::Write(change) => {
+            let result = change.write(desk);
             coding.written(result, Instant::now()).and_then(|effect| perform(coding, desk, effect))
         }
         Effect::Seal => {
-            // The coder has agreed to leave out the cards that they know of, and no others.
-            let sealed = desk.refresh().and_then(|is_revised| match is_revised {
-                true => Ok(false),
-                false => desk.seal(coding.unanswered() > 0).map(|()| true),
-            });
-            match sealed {
-                Ok(true) => return Some(Place::Waiting(desk.study().clone())),
-                Ok(false) => coding.revise(desk.blind()),
+            match coding.work.seal(desk) {
+                Ok(Sealing::Sealed) => return Some(Place::Waiting(desk.study().clone())),
+                Ok(Sealing::Revised) => coding.revise(desk.blind()),
                 Err(error) => coding.notice = Some(error.into()),
             }
             None

@@ -2,33 +2,31 @@
 
 use std::time::Instant;
 
-use super::sheet::{blank, has_marks, summary};
-use super::state::{Arrival, Coding, Command, Effect, Then, Write};
+use super::state::{Arrival, Coding, Command, Effect, Then};
 use crate::study::Blind;
 use crate::text::Result;
 use crate::tui::keys::Action;
 use crate::tui::look::Notice;
 use crate::tui::widgets::menu::Menu;
+use crate::workflow::coding::{AnswerChange, Undone, has_marks};
 
 impl Coding {
     /// Saves the card's draft if it is complete and new.
     pub(super) fn save(&mut self, card: usize, then: Then) -> Option<Effect> {
-        let sheet = &self.sheets[card];
-        let is_new = !sheet.is_done || sheet.draft.answer != sheet.stored;
-        if is_new && sheet.needed(&self.codebook).is_empty() {
-            return self.write(Write { card, answer: Some(sheet.draft.answer.clone()) }, then);
+        match self.work.change_to_save(card) {
+            Some(change) => self.write(change, then),
+            None => self.follow(then),
         }
-        self.follow(then, false)
     }
 
     /// Saves a change to a finished card. Any other waits for its last answer.
     pub(super) fn amend(&mut self, card: usize, then: Then) -> Option<Effect> {
-        if self.sheets[card].is_done { self.save(card, then) } else { self.follow(then, false) }
+        if self.work.forms[card].is_done { self.save(card, then) } else { self.follow(then) }
     }
 
-    fn write(&mut self, write: Write, then: Then) -> Option<Effect> {
-        self.pending = Some((write.clone(), then));
-        Some(Effect::Write(write))
+    fn write(&mut self, change: AnswerChange, then: Then) -> Option<Effect> {
+        self.pending = Some((change.clone(), then));
+        Some(Effect::Write(change))
     }
 
     /// Takes the result of an [`Effect::Write`].
@@ -42,33 +40,37 @@ impl Coding {
             self.notice = None;
             return None;
         }
-        let (Write { card, answer }, then) = self.pending.take()?;
-        let sheet = &mut self.sheets[card];
-        let is_first_answer = !std::mem::replace(&mut sheet.is_done, answer.is_some());
-        sheet.stored = answer.unwrap_or_else(|| blank(&self.codebook));
-        if is_first_answer {
+        let (change, mut then) = self.pending.take()?;
+        if !self.work.forms[change.card].is_done {
             self.pace.card_done(now);
+            if then == Then::MoveOn {
+                then = Then::MoveToUnanswered;
+            }
         }
-        self.follow(then, is_first_answer)
+        self.work.saved(change);
+        self.follow(then)
     }
 
-    fn follow(&mut self, then: Then, is_first_answer: bool) -> Option<Effect> {
+    fn follow(&mut self, then: Then) -> Option<Effect> {
+        let unanswered = self.work.next_unanswered(self.current);
+        let in_order = Some(self.current + 1).filter(|&next| next < self.work.forms.len());
         match then {
             Then::Stay => {}
-            Then::MoveOn => self.move_on(is_first_answer),
+            Then::MoveOn => self.move_to(unanswered.or(in_order)),
+            Then::MoveToUnanswered => self.move_to(unanswered),
             Then::Quit => return self.on_card(Action::Quit),
         }
         None
     }
 
-    /// With every card answered, a coder who is looking them over goes through them in order.
-    fn move_on(&mut self, is_first_answer: bool) {
+    /// With no card to go to, it offers to seal.
+    fn move_to(&mut self, card: Option<usize>) {
         self.previous = Some(self.current);
-        let in_order = Some(self.current + 1).filter(|&next| next < self.sheets.len() && !is_first_answer);
-        match self.next_unanswered().or(in_order) {
+        self.has_moved_on = true;
+        match card {
             Some(card) => {
                 self.open(card);
-                let has_work = self.sheet().is_done || has_marks(&self.sheet().draft.answer);
+                let has_work = self.form().is_done || has_marks(&self.form().draft.answer);
                 self.arrival = if has_work { Arrival::Returned } else { Arrival::Fresh };
             }
             None => {
@@ -79,48 +81,25 @@ impl Coding {
     }
 
     pub(super) fn undo(&mut self) -> Option<Effect> {
-        let Some(step) = self.history.pop() else {
+        let Some(Undone { card, question, change }) = self.work.undo() else {
             self.warn("There is nothing to undo. ← goes back to earlier cards.");
             return None;
         };
-        if step.card != self.current {
-            self.open(step.card);
+        if card != self.current {
+            self.open(card);
         }
-        self.set_focus(step.focus);
+        self.set_focus(question);
         self.arrival = Arrival::Settled;
-        let sheet = &mut self.sheets[step.card];
-        sheet.draft = step.draft;
-        self.notice = Some(Notice::done(format!("Undone on {}.", sheet.card.card)));
-        let answer = match (step.was_done, sheet.is_done) {
-            (true, true) if step.stored == sheet.stored => return None,
-            (true, _) => Some(step.stored),
-            // Withdrawing would also lose the replies that an amendment left standing.
-            (false, true) if step.stored == blank(&self.codebook) => None,
-            (false, _) => return None,
-        };
-        self.write(Write { card: step.card, answer }, Then::Stay)
+        self.tell(Notice::done(format!("Undone on {}.", self.form().card.card)));
+        self.write(change?, Then::Stay)
     }
 
     /// Starts again on a revised study, keeping the notes that are not saved yet.
     pub fn revise(&mut self, blind: &Blind) {
-        let old = std::mem::replace(self, Self::new(blind));
-        for (sheet, old) in self.sheets.iter_mut().zip(old.sheets) {
-            if old.draft.answer != old.stored {
-                sheet.draft.answer.note = old.draft.answer.note;
-                sheet.draft.answer.flagged = old.draft.answer.flagged;
-            }
-        }
+        let earlier = std::mem::replace(self, Self::new(blind));
+        self.work.keep_notes_of(earlier.work);
         let message = "Its codebook or its cards have changed. Saved answers stand unless the change sent them \
                        back. On a card that you had not finished, your note is kept; answer and flag it afresh.";
         self.show(Menu::new("The study was revised", message).item(None, "Go on", Command::Close));
-    }
-
-    /// A line for each card with work that the journal lacks.
-    pub fn unsaved_work(&self) -> Vec<String> {
-        let line = |card: usize| {
-            let sheet = &self.sheets[card];
-            format!("not saved on {}: {}", sheet.card.card, summary(&self.codebook, &sheet.draft.answer))
-        };
-        self.unsaved().map(line).collect()
     }
 }

@@ -1,33 +1,33 @@
 //! What the coding screen knows. It is made from a [`Blind`], so it cannot hold the key.
 
 use super::pace::Pace;
-use super::sheet::{Draft, Sheet};
-use crate::codebook::{Answer, Codebook, Question};
+use crate::codebook::Question;
 use crate::study::{Blind, CoderName};
+use crate::tui::card::CardPane;
 use crate::tui::look::Notice;
-use crate::tui::widgets::card::push_sections;
 use crate::tui::widgets::editor::Editor;
 use crate::tui::widgets::menu::Menu;
-use crate::tui::widgets::page::Page;
-use crate::tui::widgets::pager::Pager;
+use crate::workflow::coding::{AnswerChange, Assignment, CardForm};
 
 pub struct Coding {
     pub(super) coder: CoderName,
-    pub(super) codebook: Codebook,
-    pub(super) sheets: Vec<Sheet>,
+    pub(super) work: Assignment,
     pub(super) current: usize,
     pub(super) focus: usize,
     /// The option that has been stepped to.
     pub(super) cursor: Option<usize>,
-    pub(super) pager: Pager,
+    pub(super) pane: CardPane,
     pub(super) overlay: Option<Overlay>,
+    /// The text that the last key cancelled, for Backspace to bring back.
+    pub(super) cancelled: Option<Overlay>,
     pub(super) notice: Option<Notice>,
     /// The card that was last saved and left.
     pub(super) previous: Option<usize>,
+    /// The last key ended a card, or led to one from a menu.
+    pub(super) has_moved_on: bool,
     pub(super) arrival: Arrival,
-    pub(super) history: Vec<Step>,
     /// The write that has been asked for, and what follows it.
-    pub(super) pending: Option<(Write, Then)>,
+    pub(super) pending: Option<(AnswerChange, Then)>,
     pub(super) pace: Pace,
 }
 
@@ -50,34 +50,21 @@ pub(super) enum Arrival {
     Returned,
 }
 
-/// A card as it was before a change.
-pub(super) struct Step {
-    pub card: usize,
-    pub focus: usize,
-    pub draft: Draft,
-    pub stored: Answer,
-    pub was_done: bool,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    Write(Write),
+    Write(AnswerChange),
     Seal,
     Leave,
     Quit,
 }
 
-/// An entry for the journal. No answer withdraws the card's.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Write {
-    pub card: usize,
-    pub answer: Option<Answer>,
-}
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Then {
     Stay,
+    /// To the next unanswered card. With none, a coder who is looking them over goes on in order.
     MoveOn,
+    /// After a card's first answer.
+    MoveToUnanswered,
     Quit,
 }
 
@@ -97,28 +84,26 @@ pub(super) enum Command {
 
 impl Coding {
     pub fn new(blind: &Blind) -> Self {
-        let sheet = |(card, recorded): (_, &Option<_>)| Sheet::new(card, recorded.as_ref(), &blind.codebook);
         let mut coding = Self {
             coder: blind.coder.clone(),
-            codebook: blind.codebook.clone(),
-            sheets: blind.cards.iter().cloned().zip(&blind.answers).map(sheet).collect(),
+            work: Assignment::new(blind),
             current: 0,
             focus: 0,
             cursor: None,
-            pager: Pager::default(),
+            pane: CardPane::default(),
             overlay: None,
-            notice: None,
+            cancelled: None,
+            notice: blind.torn.clone().map(Notice::warning),
             previous: None,
+            has_moved_on: false,
             arrival: Arrival::Settled,
-            history: Vec::new(),
             pending: None,
             pace: Pace::default(),
         };
         coding.open(blind.unanswered().next().unwrap_or(blind.cards.len() - 1));
-        if coding.unanswered() == 0 {
+        if coding.work.unanswered() == 0 {
             coding.offer_seal();
         }
-        coding.notice = blind.torn.clone().map(Notice::warning);
         coding
     }
 
@@ -126,44 +111,32 @@ impl Coding {
         self.notice = Some(notice);
     }
 
-    pub(super) fn sheet(&self) -> &Sheet {
-        &self.sheets[self.current]
+    pub(super) fn warn(&mut self, text: impl Into<String>) {
+        self.tell(Notice::warning(text));
+    }
+
+    pub(super) fn form(&self) -> &CardForm {
+        &self.work.forms[self.current]
     }
 
     pub(super) fn question(&self) -> &Question {
-        &self.codebook.questions[self.focus]
-    }
-
-    pub(super) fn unanswered(&self) -> usize {
-        self.sheets.iter().filter(|sheet| !sheet.is_done).count()
-    }
-
-    /// The first unanswered card after this one, going round the end.
-    pub(super) fn next_unanswered(&self) -> Option<usize> {
-        let count = self.sheets.len();
-        (1..=count).map(|step| (self.current + step) % count).find(|&card| !self.sheets[card].is_done)
-    }
-
-    pub(super) fn unsaved(&self) -> impl Iterator<Item = usize> {
-        (0..self.sheets.len()).filter(|&card| self.sheets[card].has_unsaved_work(&self.codebook))
+        &self.work.codebook.questions[self.focus]
     }
 
     pub(super) fn open(&mut self, card: usize) {
-        let mut page = Page::default();
-        push_sections(&mut page, &self.sheets[card].card.sections);
-        (self.current, self.pager, self.arrival) = (card, Pager::new(page), Arrival::Settled);
-        self.set_focus(self.sheet().first_stop(&self.codebook));
+        self.current = card;
+        self.arrival = Arrival::Settled;
+        self.show_card();
+        self.set_focus(self.form().first_stop(&self.work.codebook));
+    }
+
+    pub(super) fn show_card(&mut self) {
+        let page = self.pane.page_of(&self.form().card.sections, &self.work.codebook.sections);
+        self.pane.pager.turn_to(page);
     }
 
     pub(super) fn set_focus(&mut self, question: usize) {
-        (self.focus, self.cursor) = (question, None);
-    }
-
-    /// Notes how a card stands, for Backspace to come back to.
-    pub(super) fn remember(&mut self, card: usize) {
-        let sheet = &self.sheets[card];
-        let focus = if card == self.current { self.focus } else { sheet.first_stop(&self.codebook) };
-        let (draft, stored) = (sheet.draft.clone(), sheet.stored.clone());
-        self.history.push(Step { card, focus, draft, stored, was_done: sheet.is_done });
+        self.focus = question;
+        self.cursor = None;
     }
 }

@@ -4,12 +4,12 @@ use std::time::Instant;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use proptest::prelude::*;
 
-use super::sheet::summary;
-use super::{Coding, Effect, Write};
+use super::{Coding, Effect};
 use crate::codebook::{Answer, BUNDLED, Codebook, Reply, Value};
 use crate::study::{Blind, Recorded, Standing};
 use crate::text::Error;
 use crate::tui::trial::{self, EVERY_KIND, HOSTILE, Trial};
+use crate::workflow::coding::{AnswerChange, summary};
 
 const STEPS: &str = BUNDLED[0].1;
 
@@ -47,7 +47,7 @@ impl Book {
     }
 
     fn perform(&self, coding: &mut Coding, effect: Effect) {
-        let Effect::Write(Write { card, answer }) = effect else {
+        let Effect::Write(AnswerChange { card, answer }) = effect else {
             return *self.ended.borrow_mut() = Some(effect);
         };
         let result = if self.is_full.get() { Err(Error::new("no space left")) } else { Ok(()) };
@@ -75,7 +75,7 @@ fn two_keys_save_a_step_and_move_on() {
 #[test]
 fn the_same_two_keys_recode_a_finished_card() {
     let book = Book::new(STEPS);
-    book.open().keys("pm←rj").shows("second").keys("<m").shows("second");
+    book.open().keys("pm←rj").shows("second").keys("<\tm").shows("second");
     assert_eq!(book.saved(), ["read · M", "", ""]);
 }
 
@@ -123,7 +123,7 @@ fn a_note_on_an_unfinished_card_is_kept_and_holds_up_quitting() {
     let book = Book::new(STEPS);
     let mut screen = book.open();
     screen
-        .keys(";unsure⎋→")
+        .keys(";unsure\n→")
         .shows("Your work on t-001 is kept")
         .keys("\x03")
         .shows("not saved on t-001: “unsure”");
@@ -170,7 +170,7 @@ fn an_option_with_no_key_is_picked_by_name_or_by_stepping() {
         "question = [{{ id = \"q\", type = \"choice\", option = [{}] }}]",
         options.join(",")
     ));
-    book.open().keys(":o69\n,\n!  \n");
+    book.open().keys(":o69\n,\n!..\n");
     assert_eq!(book.saved(), ["o69", "o70", "o2 · ⚑ for review"]);
 }
 
@@ -274,8 +274,8 @@ proptest! {
         let book = Book::of(EVERY_KIND, &[HOSTILE, ""]);
         let mut screen = book.open();
         screen.keys("b1\n2\n").endure(&events);
-        for (sheet, saved) in screen.host.screen.sheets.iter().zip(&*book.answers.borrow()) {
-            prop_assert_eq!(sheet.is_done.then_some(&sheet.stored), saved.as_ref());
+        for (form, saved) in screen.host.screen.work.forms.iter().zip(&*book.answers.borrow()) {
+            prop_assert_eq!(form.is_done.then_some(&form.stored), saved.as_ref());
         }
     }
 
@@ -288,7 +288,9 @@ proptest! {
         while screen.host.mode() != crate::tui::keys::Mode::Choosing {
             screen.keys("⎋");
         }
-        screen.keys(&"⌫".repeat(screen.host.screen.history.len()));
+        while screen.host.screen.work.card_to_undo().is_some() {
+            screen.keys(if screen.host.mode() == crate::tui::keys::Mode::Choosing { "⌫" } else { "\n" });
+        }
         prop_assert_eq!(&*book.answers.borrow(), &[None, None, None]);
     }
 }

@@ -4,13 +4,14 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::sheet::{is_set, summary};
 use super::state::{Arrival, Coding, Overlay};
 use crate::codebook::{Applies, Kind, Reply};
 use crate::text::thousands;
+use crate::tui::card::Placement;
 use crate::tui::look;
-use crate::tui::widgets::options::Options;
+use crate::tui::widgets::options::{Options, Panel};
 use crate::tui::widgets::wrap::{at_most, clipped, hanging, wrapped};
+use crate::workflow::coding::{is_set, summary};
 
 impl Coding {
     pub(super) fn draw(&mut self, frame: &mut Frame, whole: Rect) {
@@ -18,21 +19,21 @@ impl Coding {
         self.title_bar(frame, &mut area);
         self.strip(frame, &mut area);
         self.typing(frame, &mut area);
-        let beside = |width| Some((width, self.side_panel(width, area.height)?));
-        let label = match look::side_widths(area).find_map(beside) {
-            Some((width, lines)) => {
-                let [card, mut side] = look::side_by_side(frame, area, width);
-                look::put_top(frame, &mut side, lines);
-                area = card;
-                Line::default()
+        let questions = 0..self.work.codebook.questions.len();
+        let mut pane = std::mem::take(&mut self.pane);
+        let rows_at =
+            |width| questions.clone().map(|focus| self.side_panel(focus, width).height()).max().unwrap_or(0);
+        let placement = pane.placement(frame, area, rows_at);
+        let panel = match placement {
+            Placement::Hidden => Panel::default(),
+            Placement::Below { most_rows } => {
+                self.options(self.focus).panel(look::inset(area).width, area.height.into(), most_rows)
             }
-            None => {
-                let lines = self.bottom_panel(look::inset(area));
-                look::put_bottom(frame, &mut area, lines);
-                self.tabs(area.width.saturating_sub(24))
-            }
+            Placement::Beside { width } => self.side_panel(self.focus, width - 2),
         };
-        self.pager.view(frame, area, label);
+        let tabs = self.tabs(area.width.saturating_sub(32));
+        pane.view(frame, area, placement, panel, tabs);
+        self.pane = pane;
         if let Some(Overlay::Menu(menu)) = &mut self.overlay {
             let above_strip = Rect { height: whole.height - 1, ..whole };
             menu.view(frame, above_strip);
@@ -40,26 +41,27 @@ impl Coding {
     }
 
     fn title_bar(&self, frame: &mut Frame, area: &mut Rect) {
-        let (total, left) = (self.sheets.len(), self.unanswered());
+        let total = self.work.forms.len();
+        let left = self.work.unanswered();
         let mut details =
             vec![Span::raw(format!("card {} of {}", thousands(self.current + 1), thousands(total)))];
-        details.push(match self.sheet() {
-            sheet if sheet.is_done && sheet.draft.answer == sheet.stored => {
+        details.push(match self.form() {
+            form if form.is_done && form.draft.answer == form.stored => {
                 Span::styled(" ✓ saved  ", look::GOOD)
             }
-            sheet if sheet.has_unsaved_work(&self.codebook) => Span::styled(" unsaved  ", look::NOTABLE),
-            sheet if !sheet.draft.owed.is_empty() => Span::styled(" sent back  ", look::NOTABLE),
+            form if form.has_unsaved_work(&self.work.codebook) => Span::styled(" unsaved  ", look::NOTABLE),
+            form if !form.draft.owed.is_empty() => Span::styled(" sent back  ", look::NOTABLE),
             _ => "  ".into(),
         });
         details.extend(look::progress_bar(total - left, total, usize::from(area.width) / 8));
         details.push(format!(" {} done", thousands(total - left)).into());
         let ahead = if left == 0 { Some("Esc to seal".to_owned()) } else { self.pace.time_left(left) };
         details.extend(ahead.map(|text| Span::styled(format!(" · {text}"), look::QUIET)));
-        let aside = match self.codebook.title.as_str() {
+        let aside = match self.work.codebook.title.as_str() {
             "" => self.coder.to_string(),
             title => format!("{} · {title}", self.coder),
         };
-        look::title_bar(frame, area, self.sheet().card.card.as_str(), details, &aside);
+        look::title_bar(frame, area, self.form().card.card.as_str(), details, &aside);
     }
 
     /// The row above the footer: a message, or else the answer to the card just left.
@@ -67,7 +69,7 @@ impl Coding {
         let width = look::inset(*area).width;
         let lines = match (
             &self.notice,
-            self.previous.map(|card| &self.sheets[card]).filter(|sheet| sheet.is_done),
+            self.previous.map(|card| &self.work.forms[card]).filter(|form| form.is_done),
         ) {
             (Some(notice), _) => at_most(notice.lines(width), 3),
             (None, Some(previous))
@@ -81,13 +83,13 @@ impl Coding {
                 wrapped(&text, width, look::NOTABLE)
             }
             (None, Some(previous)) if self.arrival == Arrival::Stray => {
-                let (here, there) = (&self.sheet().card.card, &previous.card.card);
+                let (here, there) = (&self.form().card.card, &previous.card.card);
                 let text = format!("That went on the new card, {here}. Meant for {there}? < moves it there.");
                 wrapped(&text, width, look::NOTABLE.bold().reversed())
             }
             (None, Some(previous)) => {
                 let lead = format!("{} saved: ", previous.card.card);
-                vec![look::just_left(&lead, &summary(&self.codebook, &previous.stored), width)]
+                vec![look::just_left(&lead, &summary(&self.work.codebook, &previous.stored), width)]
             }
             (None, None) => {
                 let hint = match self.question().kind {
@@ -96,7 +98,7 @@ impl Coding {
                     }
                     _ => "Enter ends this answer. The last answer saves the card and moves on.",
                 };
-                vec![Line::styled(if self.sheet().is_done { "" } else { hint }, look::QUIET)]
+                vec![Line::styled(if self.form().is_done { "" } else { hint }, look::QUIET)]
             }
         };
         look::put_bottom(frame, area, lines);
@@ -104,9 +106,9 @@ impl Coding {
 
     /// The text being typed, or else the card's note and mark.
     fn typing(&self, frame: &mut Frame, area: &mut Rect) {
-        let (width, answer) = (look::inset(*area).width, &self.sheet().draft.answer);
+        let (width, answer) = (look::inset(*area).width, &self.form().draft.answer);
         let (editor, lead) = match &self.overlay {
-            Some(Overlay::Note(editor)) => (editor, format!("Note on {} › ", self.sheet().card.card)),
+            Some(Overlay::Note(editor)) => (editor, format!("Note on {} › ", self.form().card.card)),
             Some(Overlay::Field(editor)) => (editor, format!("{} › ", clipped(&self.question().id, 16))),
             _ => {
                 let mut lines = Vec::from_iter(
@@ -123,67 +125,47 @@ impl Coding {
     }
 
     pub(super) fn options(&self, question: usize) -> Options<'_> {
-        let cursor = self.cursor.filter(|_| question == self.focus);
+        let cursor = if question == self.focus { self.cursor } else { None };
         Options {
-            question: &self.codebook.questions[question],
-            reply: &self.sheet().replies()[question],
+            question: &self.work.codebook.questions[question],
+            reply: &self.form().replies()[question],
             cursor,
         }
     }
 
     fn applies(&self, question: usize) -> bool {
-        self.codebook.applies(question, self.sheet().replies()) == Applies::Yes
+        self.work.codebook.applies(question, self.form().replies()) == Applies::Yes
     }
 
-    /// As tall as the tallest question needs, so that the card does not jump between questions.
-    fn bottom_panel(&self, area: Rect) -> Vec<Line<'static>> {
-        let rows = usize::from(area.height);
-        let room = if area.width > 90 { rows.saturating_sub(12).min(rows * 3 / 5) } else { rows * 2 / 5 };
-        let panel = |question| self.options(question).panel(area.width, rows, room);
-        let height = (0..self.codebook.questions.len()).map(|question| panel(question).len()).max();
-        let mut lines = panel(self.focus);
-        lines.resize(height.unwrap_or(0), Line::default());
-        lines
-    }
-
-    /// Every question with every meaning, or failing that the focused one's, if either fits.
-    fn side_panel(&self, width: u16, height: u16) -> Option<Vec<Line<'static>>> {
-        let (width, questions) = (width - 2, 0..self.codebook.questions.len());
-        let panel = |is_open: &dyn Fn(usize) -> bool| {
-            let block = |question| match is_open(question) {
-                true => self.explained(question, width),
-                false => vec![self.folded(question, width.into())],
-            };
-            let mut lines: Vec<Line> = questions.clone().flat_map(block).collect();
-            lines.pop_if(|line| line.spans.is_empty());
-            Some(lines).filter(|lines| lines.len() <= height.into())
-        };
-        // Each question must fit in its turn, or the layout would change with the focus.
-        let all_fit = || questions.clone().all(|focus| panel(&|question| question == focus).is_some());
-        panel(&|_| true).or_else(|| panel(&|question| question == self.focus).filter(|_| all_fit()))
+    /// A line for each question, and every meaning for the one that has the focus.
+    fn side_panel(&self, focus: usize, width: u16) -> Panel {
+        let mut panel = Panel::default();
+        for question in 0..self.work.codebook.questions.len() {
+            if question == focus {
+                let options = self.options(question);
+                panel.append(hanging(
+                    vec![self.tab(question, 24), " ".into()],
+                    &options.wording(),
+                    width,
+                    look::STRONG,
+                ));
+                panel.append(options.explained(width));
+            } else {
+                panel.append(vec![self.folded(question, width.into())]);
+            }
+        }
+        panel
     }
 
     fn folded(&self, position: usize, width: usize) -> Line<'static> {
         let tab = self.tab(position, width / 2);
-        let prompt = clipped(&self.codebook.questions[position].prompt, width - tab.width() - 1);
+        let prompt = clipped(&self.work.codebook.questions[position].prompt, width - tab.width() - 1);
         vec![tab, " ".into(), Span::styled(prompt, look::QUIET)].into()
-    }
-
-    fn explained(&self, position: usize, width: u16) -> Vec<Line<'static>> {
-        let (options, is_focused) = (self.options(position), position == self.focus);
-        let style = if is_focused { look::STRONG } else { look::PLAIN };
-        let mut lines = hanging(vec![self.tab(position, 24), " ".into()], &options.wording(), width, style);
-        lines.extend(options.explained(width));
-        if !self.applies(position) {
-            lines.iter_mut().for_each(|line| line.style = look::QUIET);
-        }
-        lines.push(Line::default());
-        lines
     }
 
     /// A question's name and its reply so far.
     fn tab(&self, position: usize, width: usize) -> Span<'static> {
-        let (question, reply) = (&self.codebook.questions[position], &self.sheet().replies()[position]);
+        let (question, reply) = (&self.work.codebook.questions[position], &self.form().replies()[position]);
         let (text, style) = match reply {
             _ if !self.applies(position) => (format!("({})", question.id), look::QUIET),
             _ if is_set(reply) => (format!("⚑ {}", question.id), look::NOTABLE.bold()),
@@ -202,7 +184,7 @@ impl Coding {
     /// The questions in a row that starts late enough to hold the focused one.
     fn tabs(&self, width: u16) -> Line<'static> {
         let tabs: Vec<Span> =
-            (0..self.codebook.questions.len()).map(|question| self.tab(question, 28)).collect();
+            (0..self.work.codebook.questions.len()).map(|question| self.tab(question, 28)).collect();
         let fits =
             |&first: &usize| tabs[first..=self.focus].iter().map(Span::width).sum::<usize>() <= width.into();
         let first = (0..self.focus).find(fits).unwrap_or(self.focus);

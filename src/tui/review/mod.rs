@@ -22,13 +22,13 @@ use crate::workflow::recent::Recent;
 use crate::workflow::review::{Filter, Hiding};
 
 /// The screen, with the study and the journal that it works on.
-pub struct Bench {
+pub struct OpenReview {
     host: Host<Review>,
     study: Option<Study>,
     desk: Option<RulingDesk>,
 }
 
-impl Bench {
+impl OpenReview {
     pub fn new(
         study: Option<&Study>,
         revealed: Revealed,
@@ -37,14 +37,14 @@ impl Bench {
         hiding: Hiding,
     ) -> Result<Self> {
         let review = Review::new(revealed, study.map(Study::cards).transpose()?, filter, hiding);
-        let mut bench = Self { host: Host::new(review), study: study.cloned(), desk: None };
-        let Some(study) = study else { return Ok(bench) };
+        let mut open = Self { host: Host::new(review), study: study.cloned(), desk: None };
+        let Some(study) = study else { return Ok(open) };
         Recent::remember(study.folder(), None);
         match reviewer {
-            Some(reviewer) => bench.sign_in(reviewer)?,
-            None => bench.host.screen.ask_name(Recent::load().coder.as_ref()),
+            Some(reviewer) => open.sign_in(reviewer)?,
+            None => open.host.screen.ask_name(Recent::load().coder.as_ref()),
         }
-        Ok(bench)
+        Ok(open)
     }
 
     /// Returns where to go, if the effect ends the screen.
@@ -53,10 +53,12 @@ impl Bench {
         match (effect, &self.study) {
             (Effect::SignIn(reviewer), _) => self.sign_in(&reviewer)?,
             (Effect::Rule(verdict), _) => {
-                let result = self.desk.as_mut().map(|desk| desk.rule(&mut review.revealed, &[verdict]));
+                let result = self.desk.as_mut().map(|desk| desk.rule(&mut review.work.revealed, &[verdict]));
                 result.into_iter().for_each(|result| review.written(result));
             }
-            (Effect::Report, Some(study)) => return Place::report(study, review.revealed.clone()).map(Some),
+            (Effect::Report, Some(study)) => {
+                return Place::report(study, review.work.revealed.clone()).map(Some);
+            }
             (Effect::Report, None) => {
                 review.warn("A report takes the study, and these are its coders' files alone.")
             }
@@ -68,22 +70,22 @@ impl Bench {
 
     fn sign_in(&mut self, reviewer: &CoderName) -> Result<()> {
         let Some(study) = &self.study else { return Ok(()) };
-        let desk = self.desk.insert(study.ruling_desk(reviewer, &self.host.screen.revealed)?);
+        let desk = self.desk.insert(study.ruling_desk(reviewer, &self.host.screen.work.revealed)?);
         self.host.screen.signed_in(desk.reviewer().clone());
         Ok(())
     }
 }
 
-pub fn run(terminal: &mut Terminal, mut bench: Bench) -> Result<Place> {
+pub fn run(terminal: &mut Terminal, mut open: OpenReview) -> Result<Place> {
     loop {
-        match terminal.ask(&mut bench.host).map(|effect| effect.map(|effect| bench.perform(effect))) {
-            Ok(Some(Ok(Some(place)))) => return Ok(place),
-            Ok(Some(Err(error))) => bench.host.screen.refused(error),
+        match terminal.ask(&mut open.host).map(|effect| effect.map(|effect| open.perform(effect))) {
+            Ok(Some(Ok(Some(place)))) => return place.leaving(open.host.screen.unsaved_work()),
+            Ok(Some(Err(error))) => open.host.screen.refused(error),
             Ok(_) => {}
             Err(error) => {
                 // As at Ctrl-C, an open reason is kept. What cannot be saved is printed.
-                bench.host.screen.update(Action::Quit).map(|effect| bench.perform(effect));
-                return Err(error.details(bench.host.screen.unsaved_work()));
+                open.host.screen.update(Action::Quit).map(|effect| open.perform(effect));
+                return Err(error.details(open.host.screen.unsaved_work()));
             }
         }
     }

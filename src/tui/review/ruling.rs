@@ -1,15 +1,15 @@
 //! What each key does on a card under review, and how a ruling reaches the journal.
 
-use super::state::{Command, Effect, Overlay, Pane, Pending, Review, Spot};
+use super::state::AfterRuling::{self, MoveOn, Stay};
+use super::state::{Command, Effect, Overlay, Pane, Review};
 use crate::codebook::{Kind, QuestionIndex, Reply, Value};
-use crate::model::Origin;
-use crate::study::Verdict;
 use crate::text::Result;
 use crate::tui::keys::Action;
 use crate::tui::look::Notice;
-use crate::tui::widgets::editor::Editor;
+use crate::tui::widgets::editor::{CANCELLED, Editor};
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::options::{self, Options, reply_for_key, reply_for_option};
+use crate::workflow::review::RulingChange;
 
 impl Review {
     pub(super) fn options(&self) -> Options<'_> {
@@ -22,23 +22,30 @@ impl Review {
                 self.overlay = Some(Overlay::Field(Editor::new(first)));
             }
             Action::Char(key) => match reply_for_key(self.question(), self.reply(), key) {
-                Some(reply) => return self.give(reply),
+                Some(reply) => return self.press(reply),
                 None => self.warn(format!("No option of {} has the key {key}.", self.question().id)),
             },
-            Action::Enter => return self.enter(),
-            Action::Undo => return self.undo(),
-            Action::Withdraw if self.own_ruling(self.spot).is_none() => self.warn("You have no ruling here."),
-            Action::Withdraw => return self.rule(Reply::Missing, false),
-            Action::Note if self.may_rule() => {
-                self.overlay = Some(Overlay::Reason(Editor::new(self.reason())))
+            Action::Pick(option) => {
+                return self.press(reply_for_option(self.question(), self.reply(), option));
             }
-            Action::Previous => self.open(self.spot_of(self.list.selected.checked_sub(1)?)?),
+            Action::Enter => return self.enter(),
+            Action::Raw => self.card.pager.turn_to(self.page()),
+            Action::Undo | Action::Escape if self.draft.is_some() => self.draft = None,
+            Action::Undo => return self.undo(),
+            Action::Withdraw if self.work.own_ruling(self.current).is_none() => {
+                self.warn("You have no ruling here.")
+            }
+            Action::Withdraw => return self.rule(Reply::Missing, Stay),
+            Action::Note if self.may_rule() => {
+                self.overlay = Some(Overlay::Reason(Editor::new(self.work.reason(self.current))))
+            }
+            Action::Previous => self.open(self.item_at(self.list.selected.checked_sub(1)?)?),
             Action::Next => self.step_on(),
             Action::Reopen if self.has_stray_reason() => {
-                let reason = self.reasons.remove(&self.spot)?;
+                let reason = self.work.reasons.remove(&self.current)?;
                 self.open(self.previous?);
-                self.reasons.insert(self.spot, reason);
-                return self.rule(self.reply().clone(), true);
+                self.work.reasons.insert(self.current, reason);
+                return self.rule(self.reply().clone(), MoveOn);
             }
             Action::Reopen => self.open(self.previous?),
             Action::Tab => self.step_question(1),
@@ -54,45 +61,44 @@ impl Review {
 
     /// Whether the reason that waits here could have been meant for the ruling just made.
     pub(super) fn has_stray_reason(&self) -> bool {
-        let previous = self.previous.filter(|&spot| spot != self.spot).and_then(|spot| self.own_ruling(spot));
-        self.reasons.contains_key(&self.spot) && previous.is_some_and(|ruling| ruling.reason.is_empty())
+        let previous =
+            self.previous.filter(|&item| item != self.current).and_then(|item| self.work.own_ruling(item));
+        self.work.reasons.contains_key(&self.current)
+            && previous.is_some_and(|ruling| ruling.reason.is_empty())
     }
 
-    /// An imported coder can have said that a question with no condition does not apply.
     fn offer_options(&mut self) {
-        let (mut menu, (card, question)) = (options::picker(self.question(), Command::Pick), self.spot);
-        let was_said =
-            self.revealed.coders.iter().any(|coder| *coder.reply(card, question) == Reply::DoesNotApply);
-        if was_said && self.question().when.is_empty() {
+        let mut menu = options::picker(self.question(), Command::Pick);
+        if self.work.may_rule_out(self.current) {
             menu = menu.item(None, Reply::DOES_NOT_APPLY, Command::DoesNotApply);
         }
         self.show(menu);
     }
 
     fn step_on(&mut self) {
-        match self.spot_of(self.list.selected + 1) {
-            Some(spot) => self.open(spot),
+        match self.item_at(self.list.selected + 1) {
+            Some(item) => self.open(item),
             None => self.pane = Pane::List,
         }
     }
 
     /// Goes through the card's questions, but for those that the final values rule out.
     fn step_question(&mut self, step: isize) {
-        let (card, open) = self.spot;
-        let table = self.revealed.answer_table();
-        let count = table.codebook.questions.len() as isize;
-        let others =
-            (1..count).map(|steps| (open.index() as isize + steps * step).rem_euclid(count) as usize);
-        let applies =
-            |&question: &QuestionIndex| table.final_value(card, question).origin != Origin::DoesNotApply;
-        if let Some(question) = others.map(QuestionIndex::new).find(applies) {
-            self.open((card, question));
+        let (card, open) = self.current;
+        let count = self.work.revealed.codebook.questions.len() as isize;
+        let stepped = |steps: isize| {
+            QuestionIndex::new((open.index() as isize + steps * step).rem_euclid(count) as usize)
+        };
+        if let Some(item) =
+            (1..count).map(|steps| (card, stepped(steps))).find(|&item| self.work.applies(item))
+        {
+            self.open(item);
         }
     }
 
     /// Says why not, or asks for the name that it takes.
     fn may_rule(&mut self) -> bool {
-        match (&self.cards, &self.reviewer) {
+        match (&self.cards, &self.work.reviewer) {
             (None, _) => self.warn("Coders' files alone are read-only. Review their study to rule."),
             (_, None) => self.ask_name(None),
             _ => return true,
@@ -100,24 +106,30 @@ impl Review {
         false
     }
 
+    /// Takes an option that has been picked by name or stepped to, which is deliberate enough.
     pub(super) fn pick(&mut self, option: usize) -> Option<Effect> {
-        self.give(reply_for_option(self.question(), self.reply(), option))
+        let reply = reply_for_option(self.question(), self.reply(), option);
+        if self.question().kind == Kind::Labels { self.press(reply) } else { self.rule(reply, MoveOn) }
     }
 
-    fn give(&mut self, reply: Reply) -> Option<Effect> {
-        if self.question().kind != Kind::Labels {
-            return self.rule(reply, true);
+    /// A single key or click settles a dispute. Any other ruling waits for Enter.
+    fn press(&mut self, reply: Reply) -> Option<Effect> {
+        if self.question().kind != Kind::Labels
+            && (self.cards.is_none() || self.work.is_disputed(self.current))
+        {
+            return self.rule(reply, MoveOn);
         }
-        (self.draft, self.cursor) = (Some(reply), None);
+        self.draft = Some(reply);
+        self.cursor = None;
         None
     }
 
     fn enter(&mut self) -> Option<Effect> {
         match (self.cursor, self.draft.clone()) {
             (Some(option), _) => return self.pick(option),
-            (None, Some(labels)) => return self.rule(labels, true),
-            _ if self.ruling(self.spot).is_some() => self.move_on(),
-            _ if self.cards.is_none() && self.may_see(self.spot) => self.step_on(),
+            (None, Some(draft)) => return self.rule(draft, MoveOn),
+            _ if self.work.ruling(self.current).is_some() => self.move_on(),
+            _ if self.cards.is_none() && self.work.may_see(self.current) => self.step_on(),
             _ if self.question().kind == Kind::Labels => {
                 self.draft = Some(Reply::Given(Value::Labels(Vec::new())));
                 self.warn("Enter again rules that no label applies.");
@@ -129,104 +141,109 @@ impl Review {
 
     pub(super) fn in_field(&mut self, mut editor: Editor, action: Action) -> Option<Effect> {
         editor.update(&action);
-        match (action, self.question().read(&editor.text().trim().into())) {
-            (Action::Escape, _) | (Action::Enter, Ok(Reply::Missing)) => return None,
-            (Action::Enter, Ok(reply)) => return self.rule(reply, true),
-            (Action::Enter, Err(error)) => self.notice = Some(error.into()),
-            (action, _) => drop(self.pager.update(action)),
+        if action == Action::Enter {
+            match self.question().read(&editor.text().trim().into()) {
+                Ok(Reply::Missing) => return None,
+                Ok(reply) => return self.rule(reply, MoveOn),
+                Err(error) => self.notice = Some(error.into()),
+            }
         }
-        self.overlay = Some(Overlay::Field(editor));
-        None
+        self.go_on_typing(Overlay::Field(editor), action)
     }
 
-    /// Every way out keeps the reason: with the reviewer's ruling, or else until there is one.
+    /// The reason is kept with the reviewer's ruling, or else until there is one.
     pub(super) fn in_reason(&mut self, mut editor: Editor, action: Action) -> Option<Effect> {
         editor.update(&action);
-        if !matches!(action, Action::Enter | Action::Escape | Action::Quit) {
-            self.pager.update(action);
-            self.overlay = Some(Overlay::Reason(editor));
-            return None;
+        if !matches!(action, Action::Enter | Action::Quit) {
+            return self.go_on_typing(Overlay::Reason(editor), action);
         }
         let reason = editor.text().trim().to_owned();
-        self.reasons.insert(self.spot, reason.clone());
-        match self.own_ruling(self.spot) {
-            Some(ruling) if ruling.reason != reason => return self.rule(ruling.reply.clone(), false),
+        self.work.reasons.insert(self.current, reason.clone());
+        match self.work.own_ruling(self.current) {
+            Some(ruling) if ruling.reason != reason => return self.rule(ruling.reply.clone(), Stay),
             None if !reason.is_empty() => {}
-            _ => drop(self.reasons.remove(&self.spot)),
+            _ => drop(self.work.reasons.remove(&self.current)),
         }
         if action == Action::Quit { self.end(Effect::Quit) } else { None }
     }
 
-    pub(super) fn rule(&mut self, reply: Reply, moves_on: bool) -> Option<Effect> {
-        if self.cards.is_none() && !self.may_see(self.spot) {
+    fn go_on_typing(&mut self, overlay: Overlay, action: Action) -> Option<Effect> {
+        if action == Action::Escape {
+            self.cancelled = Some(overlay);
+            self.warn(CANCELLED);
+        } else {
+            self.card.pager.update(action);
+            self.overlay = Some(overlay);
+        }
+        None
+    }
+
+    pub(super) fn rule(&mut self, reply: Reply, after: AfterRuling) -> Option<Effect> {
+        let is_hidden = !self.work.may_see(self.current);
+        if self.cards.is_none() && is_hidden {
             self.warn(format!("You said {}. It is not recorded.", self.question().text(&reply)));
-            self.earned.insert(self.spot);
-            self.open(self.spot);
+            self.work.uncover(self.current);
+            self.open(self.current);
             return None;
         }
         if !self.may_rule() {
             return None;
         }
-        let (card, question) = self.spot;
-        if let Some(condition) = self.question().condition_text()
-            && reply != Reply::Missing
-            && self.revealed.answer_table().final_value(card, question).origin == Origin::DoesNotApply
-        {
-            self.warn(format!("This applies only when {condition}. Tab reaches that question."));
-            return None;
+        match self.work.rule(self.current, reply) {
+            // With answers hidden, the card stays so that they can be seen.
+            Ok(change) => return self.write(change, if is_hidden { Stay } else { after }),
+            Err(error) => self.warn(format!("{}. Tab reaches that question.", error.message())),
         }
-        let before = self.own_ruling(self.spot).map(|ruling| (ruling.reply.clone(), ruling.reason.clone()));
-        let [verdict, inverse] = [(reply, self.reason().to_owned()), before.unwrap_or_default()]
-            .map(|(reply, reason)| Verdict { card, question, reply, reason });
-        // With answers hidden, the card stays so that they can be seen.
-        self.write(Pending { verdict, inverse: Some(inverse), moves_on: moves_on && self.may_see(self.spot) })
+        None
     }
 
     pub(super) fn undo(&mut self) -> Option<Effect> {
-        let Some(verdict) = self.history.last().cloned() else {
+        let Some(change) = self.work.undoing() else {
             self.warn("There is nothing to undo. On a card, Delete withdraws your earlier ruling.");
             return None;
         };
-        self.write(Pending { verdict, inverse: None, moves_on: false })
+        self.write(change, Stay)
     }
 
-    fn write(&mut self, pending: Pending) -> Option<Effect> {
-        Some(Effect::Rule(self.pending.insert(pending).verdict.clone()))
+    fn write(&mut self, change: RulingChange, after: AfterRuling) -> Option<Effect> {
+        let verdict = change.verdict.clone();
+        self.pending = Some((change, after));
+        Some(Effect::Rule(verdict))
     }
 
     /// Takes the result of an [`Effect::Rule`].
     pub fn written(&mut self, result: Result<()>) {
-        let Some(pending) = self.pending.take() else { return };
+        let Some((change, after)) = self.pending.take() else { return };
         if let Err(error) = result {
             let menu = Menu::new("Not saved", error.to_string())
-                .item(None, "Try again", Command::Do(Effect::Rule(pending.verdict.clone())))
+                .item(None, "Try again", Command::Do(Effect::Rule(change.verdict.clone())))
                 .item(None, "Go back to the card", Command::Close);
-            self.pending = Some(pending);
+            self.pending = Some((change, after));
             return self.show(menu);
         }
-        let spot: Spot = (pending.verdict.card, pending.verdict.question);
-        match pending.inverse {
-            Some(inverse) => self.history.push(inverse),
-            None => {
-                self.history.pop();
-                self.notice = Some(Notice::done(format!("Undone on {}.", self.label(spot.0))));
-            }
+        let item = (change.verdict.card, change.verdict.question);
+        if change.is_undoing() {
+            self.notice = Some(Notice::done(format!("Undone on {}.", self.work.label(item.0))));
         }
-        self.reasons.remove(&spot);
-        self.earned.insert(spot);
-        self.previous = Some(spot);
+        self.work.saved(change);
+        self.previous = Some(item);
         // Listing takes a pass over every card, and ruling on a plain dispute changes no other item.
-        let is_dispute = self.items.iter().any(|item| (item.card, item.question) == spot && item.is_disputed);
-        if !is_dispute || self.revealed.codebook.questions.iter().any(|question| !question.when.is_empty()) {
+        let has_conditions =
+            self.work.revealed.codebook.questions.iter().any(|question| !question.when.is_empty());
+        if has_conditions || !self.work.is_disputed(item) {
             self.relist();
         }
-        if pending.moves_on { self.move_on() } else { self.open(spot) }
+        match after {
+            MoveOn => self.move_on(),
+            Stay => self.open(item),
+        }
     }
 
     fn move_on(&mut self) {
+        self.has_moved_on = true;
         let next = self.unruled().next();
         match next {
-            Some(spot) => self.open(spot),
+            Some(item) => self.open(item),
             None => {
                 self.pane = Pane::List;
                 self.notice =

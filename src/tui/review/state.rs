@@ -1,50 +1,43 @@
 //! What the review screen knows.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::table::Tables;
-use crate::codebook::{Question, QuestionIndex, Reply};
-use crate::model::CardIndex;
-use crate::study::{Card, CoderName, Revealed, Ruling, Verdict};
+use crate::codebook::{Question, Reply};
+use crate::study::{Card, CoderName, Revealed, Verdict};
 use crate::text::Error;
+use crate::tui::card::CardPane;
 use crate::tui::look::Notice;
 use crate::tui::widgets::editor::Editor;
 use crate::tui::widgets::list::List;
 use crate::tui::widgets::menu::Menu;
-use crate::tui::widgets::pager::Pager;
 use crate::tui::widgets::prompt::Prompt;
-use crate::workflow::review::{Filter, Hiding, Item, items_to_review};
-
-/// One question on one card.
-pub(super) type Spot = (CardIndex, QuestionIndex);
+use crate::workflow::review::{
+    Adjudication, CardQuestion, Filter, Hiding, Item, RulingChange, items_to_review,
+};
 
 pub struct Review {
-    pub(super) revealed: Revealed,
+    pub(super) work: Adjudication,
     /// `None` for coders' files alone, which can only be read.
     pub(super) cards: Option<Vec<Card>>,
-    pub(super) reviewer: Option<CoderName>,
-    pub(super) hiding: Hiding,
-    /// Where the reviewer has given their own answer.
-    pub(super) earned: BTreeSet<Spot>,
     pub(super) filter: Filter,
     pub(super) items: Vec<Item>,
     pub(super) list: List,
     pub(super) pane: Pane,
     /// The card and question in the card pane.
-    pub(super) spot: Spot,
+    pub(super) current: CardQuestion,
     /// The option that has been stepped to.
     pub(super) cursor: Option<usize>,
-    /// Labels that have been toggled and wait for Enter.
+    /// A ruling that waits for Enter: labels, or any ruling where the coders do not differ.
     pub(super) draft: Option<Reply>,
-    /// Reasons that wait for their rulings.
-    pub(super) reasons: BTreeMap<Spot, String>,
-    pub(super) pager: Pager,
+    pub(super) card: CardPane,
     pub(super) overlay: Option<Overlay>,
+    /// The text that the last key cancelled, for Backspace to bring back.
+    pub(super) cancelled: Option<Overlay>,
     pub(super) notice: Option<Notice>,
-    pub(super) previous: Option<Spot>,
-    /// For each ruling made, the verdict that takes it back.
-    pub(super) history: Vec<Verdict>,
-    pub(super) pending: Option<Pending>,
+    pub(super) previous: Option<CardQuestion>,
+    /// The last key ruled and went on, or opened a card from the list.
+    pub(super) has_moved_on: bool,
+    /// The write that has been asked for, and what follows it.
+    pub(super) pending: Option<(RulingChange, AfterRuling)>,
 }
 
 pub(super) enum Pane {
@@ -61,12 +54,10 @@ pub(super) enum Overlay {
     Menu(Menu<Command>),
 }
 
-/// A verdict on its way to the journal.
-pub(super) struct Pending {
-    pub verdict: Verdict,
-    /// The verdict that takes it back; `None` where it is itself an undoing.
-    pub inverse: Option<Verdict>,
-    pub moves_on: bool,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum AfterRuling {
+    Stay,
+    MoveOn,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +72,7 @@ pub enum Effect {
 #[derive(Clone)]
 pub(super) enum Command {
     Close,
-    Open(Spot),
+    Open(CardQuestion),
     Pick(usize),
     DoesNotApply,
     Stratum(Option<String>),
@@ -92,23 +83,20 @@ impl Review {
     pub fn new(revealed: Revealed, cards: Option<Vec<Card>>, filter: Filter, hiding: Hiding) -> Self {
         Self {
             items: items_to_review(&revealed, &filter),
-            revealed,
+            work: Adjudication::new(revealed, hiding),
             cards,
-            reviewer: None,
-            hiding,
-            earned: BTreeSet::new(),
             filter,
             list: List::default(),
             pane: Pane::List,
-            spot: (0.into(), 0.into()),
+            current: (0.into(), 0.into()),
             cursor: None,
             draft: None,
-            reasons: BTreeMap::new(),
-            pager: Pager::default(),
+            card: CardPane::default(),
             overlay: None,
+            cancelled: None,
             notice: None,
             previous: None,
-            history: Vec::new(),
+            has_moved_on: false,
             pending: None,
         }
     }
@@ -120,9 +108,8 @@ impl Review {
     }
 
     pub fn signed_in(&mut self, reviewer: CoderName) {
-        let own = self.revealed.rulings.iter().filter(|(_, ruling)| ruling.reviewer == reviewer);
-        self.earned.extend(own.map(|(spot, _)| *spot));
-        (self.reviewer, self.overlay) = (Some(reviewer), None);
+        self.work.sign_in(reviewer);
+        self.overlay = None;
     }
 
     /// Shows why an effect could not be had.
@@ -134,68 +121,53 @@ impl Review {
     }
 
     pub(super) fn question(&self) -> &Question {
-        &self.revealed.codebook.questions[self.spot.1]
-    }
-
-    pub(super) fn label(&self, card: CardIndex) -> &str {
-        self.revealed.key[card].card.as_str()
-    }
-
-    pub(super) fn may_see(&self, spot: Spot) -> bool {
-        !self.hiding.answers || self.earned.contains(&spot)
-    }
-
-    /// The ruling that stands, unless it is another reviewer's and answers are hidden.
-    pub(super) fn ruling(&self, spot: Spot) -> Option<&Ruling> {
-        self.revealed.rulings.get(&spot).filter(|_| self.may_see(spot))
-    }
-
-    pub(super) fn own_ruling(&self, spot: Spot) -> Option<&Ruling> {
-        self.ruling(spot).filter(|ruling| Some(&ruling.reviewer) == self.reviewer.as_ref())
+        &self.work.revealed.codebook.questions[self.current.1]
     }
 
     /// The reply that the options show as chosen.
     pub(super) fn reply(&self) -> &Reply {
-        self.draft.as_ref().or(self.ruling(self.spot).map(|ruling| &ruling.reply)).unwrap_or(&Reply::Missing)
+        self.draft
+            .as_ref()
+            .or(self.work.ruling(self.current).map(|ruling| &ruling.reply))
+            .unwrap_or(&Reply::Missing)
     }
 
-    pub(super) fn reason(&self) -> &str {
-        self.reasons
-            .get(&self.spot)
-            .or(self.own_ruling(self.spot).map(|ruling| &ruling.reason))
-            .map_or("", |reason| reason)
-    }
-
-    pub(super) fn spot_of(&self, position: usize) -> Option<Spot> {
+    pub(super) fn item_at(&self, position: usize) -> Option<CardQuestion> {
         self.items.get(position).map(|item| (item.card, item.question))
     }
 
     /// The items with no ruling, from the selected one on and round the end.
-    pub(super) fn unruled(&self) -> impl Iterator<Item = Spot> {
+    pub(super) fn unruled(&self) -> impl Iterator<Item = CardQuestion> {
         let positions = (0..self.items.len()).map(|step| (self.list.selected + step) % self.items.len());
-        positions.filter_map(|position| self.spot_of(position)).filter(|&spot| self.ruling(spot).is_none())
+        positions
+            .filter_map(|position| self.item_at(position))
+            .filter(|&item| self.work.ruling(item).is_none())
     }
 
     /// Lists the items afresh, since a ruling can open or close a conditional question.
     pub(super) fn relist(&mut self) {
-        let selected = self.spot_of(self.list.selected);
-        self.items = items_to_review(&self.revealed, &self.filter);
+        let selected = self.item_at(self.list.selected);
+        self.items = items_to_review(&self.work.revealed, &self.filter);
         self.list.selected = self.list.selected.min(self.items.len().saturating_sub(1));
-        selected.into_iter().for_each(|spot| self.select(spot));
+        selected.into_iter().for_each(|item| self.select(item));
     }
 
-    fn select(&mut self, spot: Spot) {
-        let position = self.items.iter().position(|item| (item.card, item.question) == spot);
+    fn select(&mut self, wanted: CardQuestion) {
+        let position = self.items.iter().position(|item| (item.card, item.question) == wanted);
         self.list.selected = position.unwrap_or(self.list.selected);
     }
 
-    pub(super) fn open(&mut self, spot: Spot) {
-        let is_same_card = matches!(self.pane, Pane::Card) && self.spot.0 == spot.0;
-        (self.pane, self.spot, self.cursor, self.draft) = (Pane::Card, spot, None, None);
-        self.select(spot);
-        match is_same_card {
-            true => self.pager.replace(self.page()),
-            false => self.pager = Pager::new(self.page()),
+    pub(super) fn open(&mut self, item: CardQuestion) {
+        let is_same_card = matches!(self.pane, Pane::Card) && self.current.0 == item.0;
+        self.pane = Pane::Card;
+        self.current = item;
+        self.cursor = None;
+        self.draft = None;
+        self.select(item);
+        if is_same_card {
+            self.card.pager.replace(self.page());
+        } else {
+            self.card.pager.turn_to(self.page());
         }
     }
 

@@ -4,14 +4,14 @@ use super::{Effect, Review};
 use crate::codebook::Reply;
 use crate::study::{Ruling, Verdict};
 use crate::tui::trial::{self, HOSTILE, Trial};
-use crate::workflow::review::{Filter, Hiding};
+use crate::workflow::review::{CardQuestion, Filter, Hiding};
 
 fn perform(review: &mut Review, effect: Effect) {
     let Effect::Rule(Verdict { card, question, reply, reason }) = effect else { return };
     let ruling = Ruling { reply, reason, reviewer: "cat".parse().unwrap() };
     match ruling.reply {
-        Reply::Missing => review.revealed.rulings.remove(&(card, question)),
-        _ => review.revealed.rulings.insert((card, question), ruling),
+        Reply::Missing => review.work.revealed.rulings.remove(&(card, question)),
+        _ => review.work.revealed.rulings.insert((card, question), ruling),
     };
     review.written(Ok(()));
 }
@@ -24,11 +24,11 @@ fn open(hiding: Hiding) -> Trial<Review, fn(&mut Review, Effect)> {
 }
 
 fn rulings(review: &Review) -> Vec<String> {
-    let text = |(&(card, question), ruling): (&super::state::Spot, &Ruling)| {
-        let reply = review.revealed.codebook.questions[question].text(&ruling.reply);
+    let text = |(&(card, question), ruling): (&CardQuestion, &Ruling)| {
+        let reply = review.work.revealed.codebook.questions[question].text(&ruling.reply);
         format!("{} {reply} {}", card.index() + 1, ruling.reason).trim().to_owned()
     };
-    review.revealed.rulings.iter().map(text).collect()
+    review.work.revealed.rulings.iter().map(text).collect()
 }
 
 #[test]

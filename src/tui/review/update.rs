@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::state::{Command, Effect, Overlay, Pane, Review};
+use super::state::{AfterRuling, Command, Effect, Overlay, Pane, Review};
 use super::table::Tables;
 use crate::codebook::{Codebook, Kind, Reply};
-use crate::tui::keys::{Action, Mode, Sift};
+use crate::tui::keys::{Action, FilterKey, Mode, Scroll};
 use crate::tui::screen::Screen;
 use crate::tui::widgets::menu::{Menu, Outcome};
 use crate::workflow::review::Filter;
@@ -20,9 +20,9 @@ impl Screen for Review {
         match (&self.overlay, &self.pane) {
             (Some(Overlay::Menu(menu)), _) => menu.mode(),
             (Some(_), _) => Mode::Typing,
-            (None, Pane::List) => Mode::Docket,
+            (None, Pane::List) => Mode::ReviewList,
             (None, Pane::Tables(_)) => Mode::Table,
-            (None, Pane::Card) => self.pager.mode().unwrap_or(match self.question().kind {
+            (None, Pane::Card) => self.card.pager.mode().unwrap_or(match self.question().kind {
                 Kind::Number | Kind::Text => Mode::RulingByTyping,
                 _ => Mode::Ruling,
             }),
@@ -31,6 +31,8 @@ impl Screen for Review {
 
     fn update(&mut self, action: Action) -> Option<Effect> {
         self.notice = None;
+        self.has_moved_on &= matches!(action, Action::Scroll(Scroll::Wheel(_)));
+        let cancelled = self.cancelled.take();
         match (self.overlay.take(), &mut self.pane) {
             (Some(Overlay::Reason(editor)), _) => return self.in_reason(editor, action),
             (Some(Overlay::Menu(menu)), _) => return self.in_menu(menu, &action),
@@ -43,9 +45,14 @@ impl Screen for Review {
                     return Some(Effect::SignIn(name));
                 }
             }
+            (None, _) if action == Action::Undo && cancelled.is_some() => self.overlay = cancelled,
             (None, Pane::List) => return self.in_list(action),
-            (None, Pane::Card) => return self.pager.update(action).and_then(|action| self.on_card(action)),
-            (None, Pane::Tables(tables)) => match tables.update(&action, &self.revealed) {
+            (None, Pane::Card) => {
+                let action =
+                    self.card.update(action, &self.work.revealed.codebook.questions[self.current.1])?;
+                return self.on_card(action);
+            }
+            (None, Pane::Tables(tables)) => match tables.update(&action, &self.work.revealed) {
                 Outcome::Open => {}
                 Outcome::Closed => self.pane = Pane::List,
                 Outcome::Chosen(cell) => {
@@ -57,12 +64,21 @@ impl Screen for Review {
         None
     }
 
+    fn landmark_name(&self) -> &'static str {
+        self.card.pager.landmark_name()
+    }
+
+    /// Each ruling is undone by a single key, so any repeat of that key reaches another.
+    fn guards_against(&self, action: &Action) -> bool {
+        self.has_moved_on || *action == Action::Undo
+    }
+
     fn view(&mut self, frame: &mut Frame, area: Rect) {
         self.draw(frame, area);
     }
 
     fn codebook(&self) -> Option<&Codebook> {
-        Some(&self.revealed.codebook)
+        Some(&self.work.revealed.codebook)
     }
 }
 
@@ -79,9 +95,11 @@ impl Review {
         match menu.update(action) {
             Outcome::Open => self.show(menu),
             Outcome::Closed | Outcome::Chosen(Command::Close) => {}
-            Outcome::Chosen(Command::Open(spot)) => self.open(spot),
+            Outcome::Chosen(Command::Open(item)) => self.open(item),
             Outcome::Chosen(Command::Pick(option)) => return self.pick(option),
-            Outcome::Chosen(Command::DoesNotApply) => return self.rule(Reply::DoesNotApply, true),
+            Outcome::Chosen(Command::DoesNotApply) => {
+                return self.rule(Reply::DoesNotApply, AfterRuling::MoveOn);
+            }
             Outcome::Chosen(Command::Stratum(stratum)) => {
                 self.set_filter(Filter { stratum, ..self.filter.clone() })
             }
@@ -90,20 +108,22 @@ impl Review {
         None
     }
 
-    /// A line for each reason that the journal lacks.
+    /// A line for each reason that the journal lacks, and for a ruling that could not be written.
     pub fn unsaved_work(&self) -> Vec<String> {
-        self.reasons
+        let failed = self
+            .pending
             .iter()
-            .map(|(&(card, _), reason)| format!("not saved on {}: “{reason}”", self.label(card)))
-            .collect()
+            .map(|(change, _)| format!("not saved on {}: the ruling", self.work.label(change.verdict.card)));
+        failed.chain(self.work.unsaved_work()).collect()
     }
 
     /// Leaves, after a warning if a reason has no ruling to be saved with.
     pub(super) fn end(&mut self, effect: Effect) -> Option<Effect> {
-        let Some(&spot) = self.reasons.keys().next() else { return Some(effect) };
-        let message = format!("A reason is saved with its ruling.\n\n{}", self.unsaved_work().join("\n"));
+        let Some(&item) = self.work.reasons.keys().next() else { return Some(effect) };
+        let message =
+            format!("A reason is saved with its ruling.\n\n{}", self.work.unsaved_work().join("\n"));
         let menu = Menu::new("A reason is not saved", message)
-            .item(None, format!("Go to {}", self.label(spot.0)), Command::Open(spot))
+            .item(None, format!("Go to {}", self.work.label(item.0)), Command::Open(item))
             .item(None, "Leave without it", Command::Do(effect));
         self.show(menu);
         None
@@ -112,22 +132,25 @@ impl Review {
     fn in_list(&mut self, action: Action) -> Option<Effect> {
         match action {
             Action::Scroll(scroll) => self.list.scroll(scroll, self.items.len()),
-            Action::Enter => self.open(self.spot_of(self.list.selected)?),
+            Action::Enter => {
+                self.open(self.item_at(self.list.selected)?);
+                self.has_moved_on = true;
+            }
             Action::Tab => self.step_question_filter(1),
             Action::BackTab => self.step_question_filter(-1),
-            Action::Sift(sift) => self.sift(sift),
-            Action::Table if self.hiding.answers => {
+            Action::Filter(key) => self.change_filter(key),
+            Action::Table if self.work.hiding.answers => {
                 self.warn("The tables would show the answers that you have hidden.")
             }
-            Action::Table => match Tables::new(&self.revealed, self.filter.question) {
+            Action::Table => match Tables::new(&self.work.revealed, self.filter.question) {
                 Some(tables) => self.pane = Pane::Tables(tables),
                 None => self.warn(
                     "A table takes two coders, or a rule, and a question with one option for an answer.",
                 ),
             },
-            Action::HideNames => self.hiding.names ^= true,
+            Action::HideNames => self.work.hiding.names ^= true,
             Action::HideAnswers => {
-                self.hiding.answers ^= true;
+                self.work.hiding.answers ^= true;
                 self.set_filter(Filter { cell: None, ..self.filter.clone() });
             }
             Action::Undo => return self.undo(),
@@ -141,26 +164,26 @@ impl Review {
 
     /// Goes through all questions together, and then each alone.
     fn step_question_filter(&mut self, step: isize) {
-        let stops = self.revealed.codebook.questions.len() as isize + 1;
+        let stops = self.work.revealed.codebook.questions.len() as isize + 1;
         let here = self.filter.question.map_or(0, |question| question.index() as isize + 1);
         let question = ((here + step).rem_euclid(stops) as usize).checked_sub(1).map(Into::into);
         self.set_filter(Filter { question, cell: None, ..self.filter.clone() });
     }
 
-    fn sift(&mut self, sift: Sift) {
+    fn change_filter(&mut self, key: FilterKey) {
         let mut filter = self.filter.clone();
-        match sift {
-            Sift::Stratum => return self.offer_strata(),
-            Sift::Flagged => filter.flagged ^= true,
-            Sift::Noted => filter.noted ^= true,
-            Sift::RuleMismatch => filter.rule_mismatch ^= true,
-            Sift::Nothing => filter = Filter::default(),
+        match key {
+            FilterKey::Stratum => return self.offer_strata(),
+            FilterKey::Flagged => filter.flagged ^= true,
+            FilterKey::Noted => filter.noted ^= true,
+            FilterKey::RuleMismatch => filter.rule_mismatch ^= true,
+            FilterKey::Clear => filter = Filter::default(),
         }
         self.set_filter(filter);
     }
 
     fn offer_strata(&mut self) {
-        let names: BTreeSet<&String> = self.revealed.key.iter().map(|entry| &entry.stratum).collect();
+        let names: BTreeSet<&String> = self.work.revealed.key.iter().map(|entry| &entry.stratum).collect();
         if names.len() < 2 {
             return self.warn("These cards have no strata.");
         }

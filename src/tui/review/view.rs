@@ -6,10 +6,13 @@ use ratatui::text::{Line, Span};
 
 use super::state::{Overlay, Pane, Review};
 use super::table::cell_text;
+use crate::codebook::{Kind, Reply};
 use crate::text::{counted, thousands};
-use crate::tui::keys::{Action, Binding, Mode, Sift};
+use crate::tui::card::Placement;
+use crate::tui::keys::{Action, Binding, FilterKey, Mode};
 use crate::tui::look;
 use crate::tui::widgets::list::GUTTER;
+use crate::tui::widgets::options::{Options, Panel};
 use crate::tui::widgets::wrap::{at_most, clipped, fitted, hanging, width_of, wrapped};
 use crate::workflow::review::{Filter, Item};
 
@@ -23,7 +26,7 @@ impl Review {
         match &self.pane {
             Pane::List => self.view_list(frame, area),
             Pane::Card => self.view_card(frame, area),
-            Pane::Tables(tables) => tables.view(frame, area, &self.revealed, self.hiding.names),
+            Pane::Tables(tables) => tables.view(frame, area, &self.work.revealed, self.work.hiding.names),
         }
         match &mut self.overlay {
             Some(Overlay::Menu(menu)) => menu.view(frame, whole),
@@ -35,9 +38,10 @@ impl Review {
     fn title_bar(&self, frame: &mut Frame, area: &mut Rect) {
         let total = self.items.len();
         let (name, place) = match self.pane {
-            Pane::Card => {
-                (self.label(self.spot.0), format!("{} of {}  ", self.list.selected + 1, thousands(total)))
-            }
+            Pane::Card => (
+                self.work.label(self.current.0),
+                format!("{} of {}  ", self.list.selected + 1, thousands(total)),
+            ),
             _ if self.items.iter().all(|item| item.is_disputed) => {
                 ("Review", counted(total, "disagreement") + "  ")
             }
@@ -49,37 +53,47 @@ impl Review {
             details.extend(look::progress_bar(ruled, total, usize::from(area.width) / 8));
             details.push(format!(" {} ruled", thousands(ruled)).into());
         }
-        let aside =
-            self.reviewer.as_ref().map_or_else(|| "read-only".to_owned(), |name| format!("{name} reviews"));
+        let aside = self
+            .work
+            .reviewer
+            .as_ref()
+            .map_or_else(|| "read-only".to_owned(), |name| format!("{name} reviews"));
         look::title_bar(frame, area, name, details, &aside);
     }
 
     /// The row above the footer: a message, or else the last ruling.
     fn strip(&self, frame: &mut Frame, area: &mut Rect) {
         let width = look::inset(*area).width;
-        let last = self.previous.and_then(|spot| Some((spot, self.ruling(spot)?)));
+        let last = self.previous.and_then(|place| Some((place, self.work.ruling(place)?)));
         let lines = match (&self.notice, &self.pane, last) {
             (Some(notice), ..) => at_most(notice.lines(width), 3),
-            (None, Pane::Card, Some((spot, _))) if self.has_stray_reason() && self.overlay.is_none() => {
+            (None, Pane::Card, _) if self.draft.is_some() && self.question().kind != Kind::Labels => {
+                let ruling = self.question().text(self.reply());
+                let text =
+                    format!("This is not in dispute. Enter rules {ruling} all the same; Esc leaves it.");
+                wrapped(&text, width, look::NOTABLE.bold())
+            }
+            (None, Pane::Card, Some((place, _))) if self.has_stray_reason() && self.overlay.is_none() => {
                 let text = format!(
                     "That reason is for this card. Meant for {}? < moves it there.",
-                    self.label(spot.0)
+                    self.work.label(place.0)
                 );
                 wrapped(&text, width, look::NOTABLE.bold())
             }
-            (None, Pane::Card, Some((spot, _))) if spot == self.spot => {
+            (None, Pane::Card, Some((place, _))) if place == self.current => {
                 vec![Line::styled("Your ruling is saved. Enter goes on.", look::GOOD)]
             }
             (None, Pane::Card, Some(((card, question), ruling))) => {
-                let question = &self.revealed.codebook.questions[question];
+                let question = &self.work.revealed.codebook.questions[question];
                 let ruled = format!("{} {}", question.id, question.text(&ruling.reply));
-                vec![look::just_left(&format!("{} ruled: ", self.label(card)), &ruled, width)]
+                vec![look::just_left(&format!("{} ruled: ", self.work.label(card)), &ruled, width)]
             }
-            (None, Pane::Card, None) if self.reviewer.is_some() => {
-                vec![Line::styled(
-                    "An option's key rules and moves on. To give a reason, press ; first.",
-                    look::QUIET,
-                )]
+            (None, Pane::Card, None) if self.work.reviewer.is_some() => {
+                let hint = match self.work.is_disputed(self.current) {
+                    true => "An option's key rules and moves on. To give a reason, press ; first.",
+                    false => "This is not in dispute. A ruling takes an option's key, and then Enter.",
+                };
+                vec![Line::styled(hint, look::QUIET)]
             }
             (None, Pane::List, _) if !self.items.is_empty() => {
                 vec![Line::styled("In order of how many points a ruling can move a share.", look::QUIET)]
@@ -101,8 +115,8 @@ impl Review {
             return look::put_top(frame, &mut area, wrapped(text, width, look::PLAIN));
         }
         let columns = self.columns(usize::from(width) - GUTTER);
-        let names = match &self.revealed.coders.raw[..] {
-            [a, b] if !self.hiding.names && self.revealed.overlap.is_none() => {
+        let names = match &self.work.revealed.coders.raw[..] {
+            [a, b] if !self.work.hiding.names && self.work.revealed.overlap.is_none() => {
                 format!("{} / {}", a.name, b.name)
             }
             _ => "answers".to_owned(),
@@ -121,23 +135,24 @@ impl Review {
     fn filter_lines(&self, width: u16) -> Vec<Line<'static>> {
         let filter = &self.filter;
         let question =
-            filter.question.map_or("all", |question| &self.revealed.codebook.questions[question].id);
+            filter.question.map_or("all", |question| &self.work.revealed.codebook.questions[question].id);
         let stratum =
             filter.stratum.as_ref().map_or_else(|| "stratum".to_owned(), |name| format!("stratum: {name}"));
         let switches = [
             (Action::Tab, format!("question: {question}"), filter.question.is_some()),
-            (Action::Sift(Sift::Stratum), stratum, filter.stratum.is_some()),
-            (Action::Sift(Sift::Flagged), "flagged".to_owned(), filter.flagged),
-            (Action::Sift(Sift::Noted), "noted".to_owned(), filter.noted),
-            (Action::Sift(Sift::RuleMismatch), "rule mismatch".to_owned(), filter.rule_mismatch),
-            (Action::HideNames, "hide names".to_owned(), self.hiding.names),
-            (Action::HideAnswers, "hide answers".to_owned(), self.hiding.answers),
+            (Action::Filter(FilterKey::Stratum), stratum, filter.stratum.is_some()),
+            (Action::Filter(FilterKey::Flagged), "flagged".to_owned(), filter.flagged),
+            (Action::Filter(FilterKey::Noted), "noted".to_owned(), filter.noted),
+            (Action::Filter(FilterKey::RuleMismatch), "rule mismatch".to_owned(), filter.rule_mismatch),
+            (Action::HideNames, "hide names".to_owned(), self.work.hiding.names),
+            (Action::HideAnswers, "hide answers".to_owned(), self.work.hiding.answers),
         ];
-        let cell = filter.cell.iter().map(|cell| cell_text(cell, &self.revealed, self.hiding.names));
-        let cell = cell.map(|text| (Action::Sift(Sift::Nothing), text, true));
+        let cell =
+            filter.cell.iter().map(|cell| cell_text(cell, &self.work.revealed, self.work.hiding.names));
+        let cell = cell.map(|text| (Action::Filter(FilterKey::Clear), text, true));
         let mut lines = vec![Line::default()];
         for (action, text, is_on) in switches.into_iter().chain(cell) {
-            let key = Binding::key_for(Mode::Docket, &action);
+            let key = Binding::key_for(Mode::ReviewList, &action);
             let text = clipped(&text, usize::from(width) - 8);
             let text = if is_on { Span::styled(format!("✓{text}"), look::SELECTED) } else { text.into() };
             let switch = Line::from(vec![Span::styled(format!("{key} "), look::KEY), text, "  ".into()]);
@@ -151,8 +166,8 @@ impl Review {
 
     /// The widths of card, question, answers, ruling, stake and notes. The last two can be 0.
     fn columns(&self, width: usize) -> [usize; 6] {
-        let questions = &self.revealed.codebook.questions;
-        let card = self.revealed.key.last().map_or(0, |entry| entry.card.as_str().len()).min(width / 4);
+        let questions = &self.work.revealed.codebook.questions;
+        let card = self.work.revealed.key.last().map_or(0, |entry| entry.card.as_str().len()).min(width / 4);
         let question =
             questions.iter().map(|question| width_of(&question.id)).max().unwrap_or(0).max(8).min(width / 6);
         let options = questions.iter().flat_map(|question| &question.options);
@@ -160,22 +175,23 @@ impl Review {
         let ruling = (option + 2).min(width / 6);
         let stake = if width >= 60 { STAKE_WIDTH } else { 0 };
         let rest = width.saturating_sub(card + question + ruling + stake + 10);
-        let answers = ((option + 3) * self.revealed.coders.len()).min(rest);
+        let answers = ((option + 3) * self.work.revealed.coders.len()).min(rest);
         [card, question, answers, ruling, stake, rest - answers]
     }
 
     fn row(&self, item: &Item, columns: [usize; 6]) -> Line<'static> {
-        let (spot, question) = ((item.card, item.question), &self.revealed.codebook.questions[item.question]);
-        let said = self.coders_said(spot);
+        let (place, question) =
+            ((item.card, item.question), &self.work.revealed.codebook.questions[item.question]);
+        let said = self.work.coders_opinions(place);
         let replies: Vec<&str> = said.iter().map(|said| said.reply.as_str()).collect();
         let remarks: Vec<&str> =
             said.iter().map(|said| said.remark.as_str()).filter(|remark| !remark.is_empty()).collect();
-        let ruling = self.ruling(spot).map(|ruling| format!("✓ {}", question.text(&ruling.reply)));
+        let ruling = self.work.ruling(place).map(|ruling| format!("✓ {}", question.text(&ruling.reply)));
         let stake = if item.is_disputed { format!("{:>4.1} pt", item.stake * 100.0) } else { String::new() };
         let cells = [
-            (self.label(item.card).to_owned(), look::PLAIN),
+            (self.work.label(item.card).to_owned(), look::PLAIN),
             (question.id.clone(), look::ACCENT),
-            if self.may_see(spot) {
+            if self.work.may_see(place) {
                 (replies.join(" / "), look::STRONG)
             } else {
                 ("hidden".to_owned(), look::QUIET)
@@ -194,32 +210,40 @@ impl Review {
     fn view_card(&mut self, frame: &mut Frame, mut area: Rect) {
         self.typing(frame, &mut area);
         let name = Span::styled(format!("▸ {} ", clipped(&self.question().id, 24)), look::HEADING.reversed());
-        let label = match look::side_widths(area).next() {
-            Some(width) => {
-                let [card, mut side] = look::side_by_side(frame, area, width);
-                let (width, height) = (width - 2, usize::from(side.height));
-                look::put_top(frame, &mut side, vec![name.into()]);
-                look::put_top(frame, &mut side, self.answer_lines(width, height / 3));
-                look::take_top(&mut side, 1);
-                let panel = self.options().panel(width, side.height.into(), side.height.into());
-                look::put_top(frame, &mut side, panel);
-                area = card;
-                Line::default()
-            }
-            None => {
-                let (width, height) = (look::inset(area).width, usize::from(area.height));
-                look::put_bottom(frame, &mut area, self.options().panel(width, height, height / 3));
-                look::put_bottom(frame, &mut area, self.answer_lines(width, (height / 4).max(2)));
-                vec![" ".into(), name, " ".into()].into()
-            }
+        let height = usize::from(area.height);
+        let questions = self.work.revealed.codebook.questions.iter();
+        let rows_at = |width| {
+            let rows = |question| {
+                Options { question, reply: &Reply::Missing, cursor: None }
+                    .panel(width, height, height)
+                    .height()
+            };
+            questions.clone().map(rows).max().unwrap_or(0) + height / 6
         };
-        self.pager.view(frame, area, label);
+        let placement = self.card.placement(frame, area, rows_at);
+        let mut panel = Panel::default();
+        match placement {
+            Placement::Hidden => {}
+            Placement::Below { most_rows } => {
+                let width = look::inset(area).width;
+                panel.append(self.answer_lines(width, (height / 4).max(2)));
+                panel.append(self.options().panel(width, height, most_rows.saturating_sub(panel.height())));
+            }
+            Placement::Beside { width } => {
+                panel.append(vec![Line::from(name.clone())]);
+                panel.append(self.answer_lines(width - 2, height / 3));
+                panel.append(vec![Line::default()]);
+                panel.append(self.options().panel(width - 2, height, height - panel.height()));
+            }
+        }
+        self.card.view(frame, area, placement, panel, vec![" ".into(), name, " ".into()].into());
     }
 
     /// The text being typed, or else a reason that waits for its ruling.
     fn typing(&self, frame: &mut Frame, area: &mut Rect) {
-        let lead = |what: &str| Span::styled(format!("{what} on {} › ", self.label(self.spot.0)), look::KEY);
-        match (&self.overlay, self.reasons.get(&self.spot)) {
+        let lead =
+            |what: &str| Span::styled(format!("{what} on {} › ", self.work.label(self.current.0)), look::KEY);
+        match (&self.overlay, self.work.reasons.get(&self.current)) {
             (Some(Overlay::Reason(editor)), _) => editor.view_at_bottom(frame, area, lead("Reason")),
             (Some(Overlay::Field(editor)), _) => editor.view_at_bottom(frame, area, lead("Ruling")),
             (_, Some(reason)) => {

@@ -1,15 +1,30 @@
 //! Text being typed.
 
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 use ratatui::widgets::Clear;
-use tui_input::Input;
+use tui_input::backend::crossterm::to_input_request;
+use tui_input::{Input, InputRequest};
 
 use super::wrap::{rows, width_of};
 use crate::text::one_line;
 use crate::tui::keys::Action;
 use crate::tui::look;
+
+pub const CANCELLED: &str = "Cancelled. Backspace brings back what you typed.";
+
+/// What a key does to text. Terminals report as Alt what `tui_input` knows only as Meta.
+pub fn edit_request(key: &KeyEvent) -> Option<InputRequest> {
+    match (key.code, key.modifiers) {
+        (KeyCode::Char('b') | KeyCode::Left, KeyModifiers::ALT) => Some(InputRequest::GoToPrevWord),
+        (KeyCode::Char('f') | KeyCode::Right, KeyModifiers::ALT) => Some(InputRequest::GoToNextWord),
+        (KeyCode::Char('d') | KeyCode::Delete, KeyModifiers::ALT) => Some(InputRequest::DeleteNextWord),
+        (KeyCode::Char('d'), KeyModifiers::CONTROL) => Some(InputRequest::DeleteNextChar),
+        _ => to_input_request(&Event::Key(*key)),
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Editor(Input);

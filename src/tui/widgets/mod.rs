@@ -1,9 +1,7 @@
 //! The parts that screens are made of.
 
-pub mod card;
 pub mod editor;
 pub mod list;
-pub mod markdown;
 pub mod menu;
 pub mod options;
 pub mod page;

@@ -1,15 +1,26 @@
 //! A question's options, as a compact grid or with every meaning, and the keys that pick them.
 
-use ratatui::text::{Line, Span};
+use std::ops::Range;
+
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span, Text};
 
 use super::menu::Menu;
 use super::wrap::{at_most, clipped, hanging, width_of, wrapped};
 use crate::codebook::{Kind, Question, Reply, Value};
+use crate::tui::keys::Action;
 use crate::tui::look;
 
 /// The columns before an option's id: the mark of a chosen one, its key and a space.
 const LEAD: usize = 3;
 const LONGEST_ID: usize = 36;
+
+/// Whether a key is plainly meant for the question, and so is not free to scroll.
+pub fn takes_key(question: &Question, key: char) -> bool {
+    question.kind == Kind::Text || question.options.iter().any(|option| option.key == Some(key))
+}
 
 /// The reply that a key gives, on top of `current`. An exact key wins over one in another case.
 pub fn reply_for_key(question: &Question, current: &Reply, key: char) -> Option<Reply> {
@@ -48,6 +59,52 @@ pub fn picker<T: Clone>(question: &Question, value: impl Fn(usize) -> T) -> Menu
         question.wording(),
         items.map(|(option, at)| (option.id.clone(), option.means.clone(), value(at))),
     )
+}
+
+/// Lines about questions, with the places in them that can be clicked.
+#[derive(Default)]
+pub struct Panel {
+    lines: Vec<Line<'static>>,
+    /// Each one's line, its columns, and what a click on it means.
+    buttons: Vec<(usize, Range<usize>, Action)>,
+}
+
+impl From<Vec<Line<'static>>> for Panel {
+    fn from(lines: Vec<Line<'static>>) -> Self {
+        Self { lines, buttons: Vec::new() }
+    }
+}
+
+impl Panel {
+    pub fn height(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn append(&mut self, other: impl Into<Self>) {
+        let other = other.into();
+        let above = self.height();
+        self.buttons
+            .extend(other.buttons.into_iter().map(|(line, columns, action)| (above + line, columns, action)));
+        self.lines.extend(other.lines);
+    }
+
+    /// Only a cell's key and name can be clicked, so that a click to focus the window seldom answers.
+    fn add_button(&mut self, column: usize, cell: &[Span], action: Action) {
+        let width: usize = cell[..cell.len() - 1].iter().map(Span::width).sum();
+        self.buttons.push((self.height(), column..column + width, action));
+    }
+
+    /// Draws it, and returns where its buttons are.
+    pub fn view(self, frame: &mut Frame, area: Rect) -> Vec<(Rect, Action)> {
+        frame.render_widget(Text::from(self.lines), area);
+        let in_view = self.buttons.into_iter().filter(|(line, ..)| *line < area.height.into());
+        let placed = |(line, columns, action): (usize, Range<usize>, Action)| {
+            let button =
+                Rect::new(area.x + columns.start as u16, area.y + line as u16, columns.len() as u16, 1);
+            (button.intersection(area), action)
+        };
+        in_view.map(placed).collect()
+    }
 }
 
 /// A question as it stands on the screen.
@@ -91,60 +148,52 @@ impl Options<'_> {
 
     /// The prompt and the options for a screen of `height` rows, with every meaning if that takes
     /// no more than `room`.
-    pub fn panel(&self, width: u16, height: usize, room: usize) -> Vec<Line<'static>> {
-        let mut lines = at_most(wrapped(&self.wording(), width, look::STRONG), height.div_ceil(8));
+    pub fn panel(&self, width: u16, height: usize, room: usize) -> Panel {
+        let mut panel =
+            Panel::from(at_most(wrapped(&self.wording(), width, look::STRONG), height.div_ceil(8)));
         let explained = self.explained(width);
-        if lines.len() + explained.len() <= room {
-            lines.extend(explained);
+        if panel.height() + explained.height() <= room {
+            panel.append(explained);
         } else {
-            lines.extend(self.grid(width, (height / 4).max(2)));
-            let rows = height.div_ceil(12);
+            panel.append(self.grid(width, (height / 4).max(2)));
+            // Until the coder steps to an option, its meaning gets a single row.
+            let rows = if self.cursor.is_some() { height.div_ceil(8) } else { 1 };
             let mut meaning = at_most(self.meaning(width), rows);
             if !meaning.is_empty() {
                 meaning.resize(rows, Line::default());
             }
-            lines.extend(meaning);
+            panel.append(meaning);
         }
-        lines
+        panel
     }
 
     fn id_width(&self) -> usize {
         self.question.options.iter().map(|option| width_of(&option.id)).max().unwrap_or(0).min(LONGEST_ID)
     }
 
-    fn cell(
-        &self,
-        key: Option<char>,
-        id: &str,
-        width: usize,
-        is_chosen: bool,
-        is_cursor: bool,
-    ) -> Vec<Span<'static>> {
-        let style = if is_chosen { look::GOOD.bold() } else { look::STRONG };
-        let shown = clipped(id, width);
-        let space = " ".repeat(width.saturating_sub(width_of(&shown)) + 1);
+    /// The mark, the key, the name and the space after it.
+    fn option_cell(&self, position: usize, width: usize) -> Vec<Span<'static>> {
+        let option = &self.question.options[position];
+        let (mark, style) = match chosen(self.reply).contains(&position) {
+            true => ("✓", look::GOOD.bold()),
+            false => (" ", look::STRONG),
+        };
+        let name = clipped(&option.id, width);
+        let space = " ".repeat(width.saturating_sub(width_of(&name)) + 1);
         vec![
-            Span::styled(if is_chosen { "✓" } else { " " }, style),
-            Span::styled(format!("{} ", key.unwrap_or(':')), look::KEY),
-            Span::styled(shown, if is_cursor { style.reversed() } else { style }),
+            Span::styled(mark, style),
+            Span::styled(format!("{} ", option.key.unwrap_or(':')), look::KEY),
+            Span::styled(name, if self.cursor == Some(position) { style.reversed() } else { style }),
             space.into(),
         ]
     }
 
-    fn option_cell(&self, position: usize, width: usize) -> Vec<Span<'static>> {
-        let (option, is_chosen) = (&self.question.options[position], chosen(self.reply).contains(&position));
-        self.cell(option.key, &option.id, width, is_chosen, self.cursor == Some(position))
-    }
-
     /// What stands in for options where a question has none.
-    fn bare(&self, width: u16) -> Vec<Line<'static>> {
-        match (self.question.kind, self.reply.value()) {
-            (Kind::Flag, value) => {
-                let is_set = value == Some(&Value::Flag(true));
-                let mut cell = self.cell(Some('!'), if is_set { "yes" } else { "no" }, 3, is_set, false);
-                cell.push(Span::styled("(! toggles it)", look::QUIET));
-                vec![cell.into()]
-            }
+    fn bare(&self, width: u16) -> Panel {
+        let lines = match (self.question.kind, self.reply.value()) {
+            (Kind::Flag, Some(Value::Flag(true))) => vec![flag_line("✓", "yes", look::GOOD.bold())],
+            (Kind::Flag, Some(_)) => vec![flag_line(" ", "no", look::STRONG)],
+            (Kind::Flag, None) => vec![Line::styled("Press y or n.", look::QUIET)],
             (_, Some(_)) => {
                 let text = clipped(&self.question.text(self.reply), usize::from(width).saturating_sub(2));
                 vec![Line::styled(format!("✓ {text}"), look::GOOD.bold())]
@@ -152,35 +201,40 @@ impl Options<'_> {
             (_, None) => {
                 wrapped(&format!("Type {}, then Enter.", self.question.expects()), width, look::QUIET)
             }
-        }
+        };
+        lines.into()
     }
 
     /// The options in columns, in at most `most_rows` rows around the focused one.
-    pub fn grid(&self, width: u16, most_rows: usize) -> Vec<Line<'static>> {
+    fn grid(&self, width: u16, most_rows: usize) -> Panel {
         let count = self.question.options.len();
         if count == 0 {
             return self.bare(width);
         }
         let id_width = self.id_width().min(usize::from(width).saturating_sub(LEAD + 1));
-        let most_columns = ((usize::from(width) + 1) / (id_width + LEAD + 1)).max(1);
-        let rows = count.div_ceil(most_columns);
+        let cell_width = id_width + LEAD + 1;
+        let rows = count.div_ceil(((usize::from(width) + 1) / cell_width).max(1));
         let columns = count.div_ceil(rows);
-        let line = |row: usize| -> Line {
-            (row * columns..count.min((row + 1) * columns))
-                .flat_map(|at| self.option_cell(at, id_width))
-                .collect()
-        };
-        if rows <= most_rows {
-            return (0..rows).map(line).collect();
-        }
-        let shown = most_rows.saturating_sub(1).max(1);
+        let shown = if rows <= most_rows { rows } else { most_rows.saturating_sub(1).max(1) };
         let first = (self.focused() / columns / shown * shown).min(rows - shown);
-        let more = Line::styled(format!(" {count} options in all; : lists them"), look::NOTABLE);
-        (first..first + shown).map(line).chain([more]).collect()
+        let mut panel = Panel::default();
+        for row in first..first + shown {
+            let mut line = Line::default();
+            for position in row * columns..count.min((row + 1) * columns) {
+                let cell = self.option_cell(position, id_width);
+                panel.add_button(position % columns * cell_width, &cell, Action::Pick(position));
+                line.extend(cell);
+            }
+            panel.lines.push(line);
+        }
+        if shown < rows {
+            panel.lines.push(Line::styled(format!(" {count} options in all; : lists them"), look::NOTABLE));
+        }
+        panel
     }
 
     /// The focused option's meaning, if any option has one.
-    pub fn meaning(&self, width: u16) -> Vec<Line<'static>> {
+    fn meaning(&self, width: u16) -> Vec<Line<'static>> {
         if self.question.options.iter().all(|option| option.means.is_empty()) {
             return Vec::new();
         }
@@ -190,14 +244,22 @@ impl Options<'_> {
     }
 
     /// Each option with its meaning.
-    pub fn explained(&self, width: u16) -> Vec<Line<'static>> {
+    pub fn explained(&self, width: u16) -> Panel {
         if self.question.options.iter().all(|option| option.means.is_empty()) {
             return self.grid(width, usize::MAX);
         }
         let id_width = self.id_width().min(usize::from(width) / 2);
-        let lines = self.question.options.iter().zip(0..).flat_map(|(option, position)| {
-            hanging(self.option_cell(position, id_width), option.means.trim(), width, look::PLAIN)
-        });
-        lines.collect()
+        let mut panel = Panel::default();
+        for (position, option) in self.question.options.iter().enumerate() {
+            let cell = self.option_cell(position, id_width);
+            panel.add_button(0, &cell, Action::Pick(position));
+            panel.append(hanging(cell, option.means.trim(), width, look::PLAIN));
+        }
+        panel
     }
+}
+
+fn flag_line(mark: &'static str, value: &'static str, style: Style) -> Line<'static> {
+    let value = Span::styled(format!("{mark} {value}"), style);
+    vec![value, Span::styled("  (y or n)", look::QUIET)].into()
 }

@@ -56,6 +56,14 @@ pub fn unruled_count(revealed: &Revealed) -> usize {
     items.iter().filter(|item| !revealed.rulings.contains_key(&(item.card, item.question))).count()
 }
 
+impl Item {
+    /// `weight` is the card's part of the whole.
+    pub fn new(table: &AnswerTable, card: CardIndex, question: QuestionIndex, weight: f64) -> Self {
+        let at_stake = part_at_stake(table, card, question);
+        Self { card, question, is_disputed: at_stake > 0.0, stake: weight * at_stake }
+    }
+}
+
 impl Filter {
     fn keeps_card(&self, revealed: &Revealed, card: CardIndex) -> bool {
         let any = |test: fn(&Recorded) -> bool| {
@@ -87,12 +95,7 @@ impl Filter {
     fn items(&self, table: &AnswerTable, card: CardIndex, weight: f64) -> Vec<Item> {
         let questions = table.codebook.numbered().map(|(question, _)| question);
         let kept = questions.filter(|&question| self.keeps_question(table, card, question));
-        let mut items: Vec<Item> = kept
-            .map(|question| {
-                let at_stake = part_at_stake(table, card, question);
-                Item { card, question, is_disputed: at_stake > 0.0, stake: weight * at_stake }
-            })
-            .collect();
+        let mut items: Vec<Item> = kept.map(|question| Item::new(table, card, question, weight)).collect();
         if self.rule_mismatch || self.cell.is_some() {
             return items;
         }

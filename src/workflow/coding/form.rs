@@ -2,11 +2,10 @@
 
 use crate::codebook::{Answer, Applies, Codebook, Kind, Reply, Value};
 use crate::study::{Card, Recorded};
-use crate::tui::look;
 
 const SET: Reply = Reply::Given(Value::Flag(true));
 
-pub struct Sheet {
+pub struct CardForm {
     pub card: Card,
     pub draft: Draft,
     /// What the journal holds, or a blank answer.
@@ -24,13 +23,13 @@ pub struct Draft {
     pub owed: Vec<usize>,
 }
 
-pub fn blank(codebook: &Codebook) -> Answer {
+pub(super) fn blank(codebook: &Codebook) -> Answer {
     let mut answer = codebook.blank();
     codebook.fill(&mut answer.replies);
     answer
 }
 
-impl Sheet {
+impl CardForm {
     pub fn new(card: Card, recorded: Option<&Recorded>, codebook: &Codebook) -> Self {
         let mut stored = recorded.map_or_else(|| codebook.blank(), |recorded| recorded.answer.clone());
         codebook.fill(&mut stored.replies);
@@ -44,7 +43,7 @@ impl Sheet {
         &self.draft.answer.replies
     }
 
-    pub fn set(&mut self, codebook: &Codebook, question: usize, reply: Reply) {
+    pub(super) fn set(&mut self, codebook: &Codebook, question: usize, reply: Reply) {
         let was_open = self.open_questions(codebook);
         self.draft.answer.replies[question] = reply;
         codebook.restore(&mut self.draft.answer.replies, &self.waiting, |later| !was_open.contains(&later));
@@ -88,7 +87,8 @@ impl Sheet {
     /// Where the focus goes once `question` is answered; `None` for the next card. `was_open` are
     /// the questions that applied before that answer.
     pub fn stop_after(&self, codebook: &Codebook, question: usize, was_open: &[usize]) -> Option<usize> {
-        let (open, needed) = (self.open_questions(codebook), self.needed(codebook));
+        let open = self.open_questions(codebook);
+        let needed = self.needed(codebook);
         let asked = |position: usize| &codebook.questions[position];
         // A finished card is gone through again in full, so that the same keys recode it.
         let is_stop = |&later: &usize| {
@@ -102,7 +102,7 @@ impl Sheet {
         }
         // An optional question that only the last answer brings up would otherwise never be seen.
         let brought_up = open.iter().copied().find(|open| !was_open.contains(open));
-        let among_optional = next.filter(|_| !asked(question).is_required());
+        let among_optional = if asked(question).is_required() { None } else { next };
         needed.first().copied().or(brought_up).or(among_optional)
     }
 
@@ -120,7 +120,7 @@ impl Sheet {
     }
 
     /// Takes the note and flags that `other` has and this card can hold.
-    pub fn take_marks(&mut self, codebook: &Codebook, other: &mut Self) {
+    pub(super) fn take_marks(&mut self, codebook: &Codebook, other: &mut Self) {
         let (ours, theirs) = (&mut self.draft.answer, &mut other.draft.answer);
         let notes = [std::mem::take(&mut ours.note), std::mem::take(&mut theirs.note)];
         ours.note = notes.into_iter().filter(|note| !note.is_empty()).collect::<Vec<_>>().join("; ");
@@ -143,10 +143,18 @@ pub fn has_marks(answer: &Answer) -> bool {
     !answer.note.is_empty() || answer.flagged || answer.replies.iter().any(is_set)
 }
 
+/// An answer's flags and note, each with its sign.
+pub fn marks(codebook: &Codebook, answer: &Answer) -> Vec<String> {
+    let set = codebook.questions.iter().zip(&answer.replies).filter(|(_, reply)| is_set(reply));
+    let flags = set.map(|(question, _)| question.id.as_str()).chain(answer.flagged.then_some("for review"));
+    let note = (!answer.note.is_empty()).then(|| format!("“{}”", answer.note));
+    flags.map(|flag| format!("⚑ {flag}")).chain(note).collect()
+}
+
 /// An answer in a few words, such as `poll · M · ⚑ fail · “too short”`.
 pub fn summary(codebook: &Codebook, answer: &Answer) -> String {
     let replies = codebook.questions.iter().zip(&answer.replies);
     let given = replies.filter(|(question, reply)| question.kind != Kind::Flag && reply.value().is_some());
     let words = given.map(|(question, reply)| question.text(reply));
-    words.chain(look::marks(codebook, answer)).collect::<Vec<_>>().join(" · ")
+    words.chain(marks(codebook, answer)).collect::<Vec<_>>().join(" · ")
 }
