@@ -82,7 +82,7 @@ fn planted_markers_reach_no_coding_screen() {
         screen.wait_until("the card", |text| !text.contains("Your cards")).send("y:\r");
         screen.wait_for("All 3 cards answered");
         if columns == 140 {
-            screen.send("\r").wait_for("Waiting for").send("c").wait_for("Who is coding?");
+            screen.press_each("\r").wait_for("Waiting for").send("c").wait_for("Who is coding?");
         }
         assert_eq!(screen.send(CTRL_C).finish(), 0);
         assert!(!screen.history.contains("MARK-") && !screen.history.contains("654"));
