@@ -12,7 +12,8 @@ use super::{output, seal};
 use crate::study::{CoderName, Study};
 use crate::text::{Error, IoContext, Result, counted, shell_word};
 use crate::workflow::pack::{Format, Limits};
-use crate::workflow::with::{Program, Progress, Request, code_with};
+use crate::workflow::seats::CoderProgress;
+use crate::workflow::with::{self, Program, Progress, Request, code_with};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -92,9 +93,9 @@ fn through_command(study: &Study, coder: &CoderName, program: Program, args: &Wi
         timeout: args.timeout,
         retries: args.retries.into(),
         model: args.model.clone(),
+        seal: args.seal,
     };
-    study.blind(coder)?.check_ready()?;
-    let mut desk = study.desk(coder, Duration::ZERO)?;
+    let mut desk = with::open(study, coder)?;
     let stop = stop_on_signals()?;
     let style =
         ProgressStyle::with_template("{bar:30} {pos} of {len} cards, {eta} left").expect("a fixed template");
@@ -119,10 +120,7 @@ fn through_command(study: &Study, coder: &CoderName, program: Program, args: &Wi
     });
     bar.finish_and_clear();
     outcome?;
-    let left = desk.blind().unanswered().count();
-    if left == 0 && args.seal {
-        desk.seal(false)?;
-    }
+    let left = CoderProgress::of(&desk).open;
     seal::say_progress(&desk);
     if left == 0 {
         return Ok(());

@@ -10,7 +10,7 @@ const EXAMPLES: &str = "\
 Example:
   blindcode extend study --times 2
 
-Every answer stays. Coders who had sealed get the new cards, and seal again.";
+Every answer stays, and sealed ones stay sealed. Coders get the new cards, and seal again.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -19,6 +19,7 @@ mod recode;
 mod report;
 mod review;
 mod seal;
+mod seat;
 pub mod shared;
 mod status;
 mod steps;
@@ -60,6 +61,8 @@ enum Command {
     Submit(Box<submit::Args>),
     /// Freeze a coder's answers
     Seal(Box<seal::Args>),
+    /// Add a coder, or close or reopen a seat
+    Seat(Box<seat::Args>),
     /// Show how far each coder has come
     Status(Box<status::Args>),
     /// Compare the coders' answers and rule on disagreements
@@ -103,6 +106,7 @@ impl Cli {
             Command::Pack(args) => pack::run(*args),
             Command::Submit(args) => submit::run(*args),
             Command::Seal(args) => seal::run(*args),
+            Command::Seat(args) => seat::run(*args),
             Command::Status(args) => status::run(*args),
             Command::Review(args) => review::run(*args),
             Command::Report(args) => report::run(*args),

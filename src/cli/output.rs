@@ -40,3 +40,16 @@ pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
 pub fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal()
 }
+
+/// Whether a person would see a question and could answer it.
+pub fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks a question whose answer is no unless it is yes.
+pub fn confirm(question: &str) -> Result<bool> {
+    let _ = write!(io::stderr(), "{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).cannot("read", "standard input")?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::output;
 use super::shared::{self, StudyArg};
-use crate::study::CoderName;
+use crate::study::{Access, CoderName};
 use crate::text::{Result, counted, shell_word};
-use crate::workflow::pack::{Batch, Format, Request, pack};
+use crate::workflow::pack::{Batch, Format, Request, Warning, pack};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -28,14 +28,18 @@ pub struct Args {
     /// Cut the list into packs of at most this size, and write the first that has unanswered cards
     #[arg(long, value_name = "SIZE", value_parser = shared::bytes)]
     max_bytes: Option<usize>,
+    /// Pack only the cards that an amendment sent back, although others are still coding; every later
+    /// report says so
+    #[arg(long)]
+    peek: bool,
     /// Write a folder that `blindcode code` opens on another machine
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "batch", "max_bytes"])]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "batch", "max_bytes", "peek"])]
     kit: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (study, coder) = (args.study.open()?, shell_word(&args.coder));
-    let submit = format!("blindcode submit {} --coder {coder}", study.argument());
+    let study = args.study.open()?;
+    let submit = format!("blindcode submit {} --coder {}", study.argument(), shell_word(&args.coder));
     if let Some(folder) = &args.kit {
         study.write_kit(&args.coder, folder)?;
         let kit = shell_word(folder.display());
@@ -47,13 +51,20 @@ pub fn run(args: Args) -> Result<()> {
     let pack = pack(
         &study,
         &args.coder,
-        Request { format: args.format, batch: args.batch, max_bytes: args.max_bytes },
+        Request {
+            format: args.format,
+            batch: args.batch,
+            max_bytes: args.max_bytes,
+            access: Access::new(args.peek, "pack"),
+        },
     )?;
     output::data(&pack.text)?;
     output::warn(&pack.warnings);
     let (number, of) = pack.batch;
     let batch = if of > 1 { format!(" (batch {number} of {of})") } else { String::new() };
     let next = if pack.cards > 0 { format!(" Next: {submit} FILE") } else { String::new() };
-    output::say(format!("Packed {}{batch}.{next}", counted(pack.cards, "unanswered card")));
+    let is_padded = pack.warnings.iter().any(|warning| matches!(warning, Warning::Padded));
+    let cards = counted(pack.cards, if is_padded { "card" } else { "unanswered card" });
+    output::say(format!("Packed {cards}{batch}.{next}"));
     Ok(())
 }

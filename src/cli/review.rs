@@ -1,14 +1,12 @@
 //! `blindcode review`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::reading::ReadArgs;
 use super::{output, shared};
-use crate::study::{Access, Card, CoderName, Revealed, Study};
-use crate::text::{Error, Result, counted, suggest};
-use crate::workflow::review::{
-    Filter, Format, Hiding, Listing, items_to_review, read_verdicts, unruled_count,
-};
+use crate::study::{Access, CoderName};
+use crate::text::{Result, counted};
+use crate::workflow::review::{Filter, Format, Hiding, Reviewed, unruled_count};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -68,66 +66,21 @@ struct FilterArgs {
     rule_mismatch: bool,
 }
 
-impl FilterArgs {
-    fn resolve(&self, revealed: &Revealed) -> Result<Filter> {
-        let strata = || revealed.design.strata.iter().map(|stratum| &stratum.name);
-        if let Some(wanted) = self.stratum.as_ref().filter(|wanted| strata().all(|name| name != *wanted)) {
-            return Err(Error::new(format!("there is no stratum `{wanted}`")).hint(suggest(
-                wanted,
-                strata(),
-                "strata",
-            )));
-        }
-        Ok(Filter {
-            question: self
-                .question
-                .as_deref()
-                .map(|id| revealed.codebook.find(id))
-                .transpose()?
-                .map(Into::into),
-            stratum: self.stratum.clone(),
-            flagged: self.flagged,
-            noted: self.noted,
-            rule_mismatch: self.rule_mismatch,
-            cell: None,
-        })
-    }
-}
-
 pub fn run(args: Args) -> Result<()> {
-    let study = match &args.paths[..] {
-        [folder] if !folder.is_file() => Some(Study::open(folder)?),
-        _ => None,
-    };
-    let mut revealed = match &study {
-        Some(study) => study.reveal(Access::new(args.peek, "review"))?,
-        None => Revealed::from_coder_files(&args.paths)?,
-    };
+    let mut reviewed = Reviewed::open(&args.paths, Access::new(args.peek, "review"))?;
     if let Some(file) = &args.rulings {
-        let study = study.ok_or_else(|| Error::usage("rulings need the study, not its coder files"))?;
-        return rule_from_file(&study, &mut revealed, file, &args);
+        let on_conflict = shared::on_conflict(args.replace);
+        let count = reviewed.rule_from_file(file, &args.reading.options(), args.reviewer, on_conflict)?;
+        let left = counted(unruled_count(&reviewed.revealed), "disagreement");
+        output::say(format!("Recorded {}; {left} left.", counted(count, "ruling")));
+        return Ok(());
     }
-    let filter = args.filter.resolve(&revealed)?;
+    let FilterArgs { question, stratum, flagged, noted, rule_mismatch } = args.filter;
+    let filter = Filter { flagged, noted, rule_mismatch, ..reviewed.filter(question.as_deref(), stratum)? };
     let hiding = Hiding { names: args.hide_names, answers: args.hide_answers };
     if args.format.is_none() && output::has_terminal() {
+        let Reviewed { study, revealed } = reviewed;
         return crate::tui::review(study.as_ref(), revealed, args.reviewer.as_ref(), filter, hiding);
     }
-    let cards: Vec<Card> = study.as_ref().map(Study::cards).transpose()?.unwrap_or_default();
-    let listing =
-        Listing { revealed: &revealed, cards: &cards, items: &items_to_review(&revealed, &filter), hiding };
-    output::data(&listing.render(args.format.unwrap_or_default()))
-}
-
-fn rule_from_file(study: &Study, revealed: &mut Revealed, file: &Path, args: &Args) -> Result<()> {
-    let verdicts = read_verdicts(study, revealed, file, &args.reading.options(), args.replace)?;
-    if !verdicts.is_empty() {
-        let reviewer = args.reviewer.clone().map_or_else(|| "reviewer".parse(), Ok)?;
-        study.ruling_desk(&reviewer, revealed)?.rule(revealed, &verdicts)?;
-    }
-    output::say(format!(
-        "Recorded {}; {} left.",
-        counted(verdicts.len(), "ruling"),
-        counted(unruled_count(revealed), "disagreement")
-    ));
-    Ok(())
+    output::data(&reviewed.list(&filter, hiding, args.format.unwrap_or_default())?)
 }

@@ -1,10 +1,10 @@
 //! `blindcode seal`.
 
 use super::shared::{self, StudyArg};
-use super::{output, status};
-use crate::study::{CoderName, Desk, Standing};
-use crate::text::{Error, Result, counted, shell_word, thousands};
-use crate::workflow::submit::PATIENCE;
+use super::{output, seat, status};
+use crate::study::{CoderName, Desk, Standing, Unanswered};
+use crate::text::{Result, counted, shell_word, thousands};
+use crate::workflow::seats::{self, CoderProgress, SeatChange};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  blindcode seal study --coder ann")]
@@ -17,58 +17,57 @@ pub struct Args {
     /// Seal although cards are unanswered
     #[arg(long, conflicts_with = "absent")]
     incomplete: bool,
-    /// Close the seat of a coder who has dropped out; a new name closes a free seat
+    /// Close the seat of a coder who has dropped out, as `seat --close` does
     #[arg(long)]
     absent: bool,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (study, coder) = (args.study.open()?, &args.coder);
-    // A mistyped name must not use up a free seat.
-    if !args.absent && !study.status()?.seats.iter().any(|seat| seat.coder.as_ref() == Some(coder)) {
-        let error = Error::new(format!("`{coder}` has no seat in this study"));
-        return Err(error.hint(format!("`blindcode status {}` lists the coders", study.argument())));
+    let study = args.study.open()?;
+    let coder = &args.coder;
+    if args.absent {
+        return seat::make(&study, &SeatChange::Close(coder.to_string()));
     }
-    let mut desk = study.desk(coder, PATIENCE)?;
-    let owes = desk
-        .blind()
-        .answers
-        .iter()
-        .flatten()
-        .any(|recorded| !recorded.is_complete() && !recorded.taken_back.is_empty());
-    if args.absent { desk.close_absent() } else { desk.seal(args.incomplete) }?;
+    let desk =
+        seats::seal(&study, coder, if args.incomplete { Unanswered::LeaveOut } else { Unanswered::Refuse })?;
     say_progress(&desk);
-    output::warn(owes.then(|| format!("`{coder}` leaves answers that an amendment sent back; the report says how that bears on the shares")));
+    if CoderProgress::of(&desk).owes_answers {
+        output::warn([format!(
+            "`{coder}` leaves answers that an amendment sent back; the report says how that bears on the shares"
+        )]);
+    }
     Ok(())
 }
 
 /// Says where the coder stands, and what comes next.
 pub fn say_progress(desk: &Desk) {
     const MOST_LABELS: usize = 10;
-    let (study, blind, coder) = (desk.study(), desk.blind(), &desk.blind().coder);
-    let count = format!("{} of {}", thousands(blind.answered()), counted(blind.cards.len(), "card"));
-    let missing: Vec<&str> = blind.unanswered().map(|card| blind.cards[card].card.as_str()).collect();
-    output::warn(&blind.torn);
-    match blind.standing {
-        Standing::Sealed => output::say(format!("{coder} has sealed, with {count} answered.")),
-        Standing::Absent => {
-            output::say(format!("The seat of {coder} is closed as absent, with {count} answered."))
-        }
-        Standing::Coding if missing.is_empty() => {
+    let study = desk.study();
+    let coder = &desk.blind().coder;
+    let standing = desk.blind().standing;
+    let CoderProgress { assigned, answered, open, untouched, irregularities, .. } = CoderProgress::of(desk);
+    let count = format!("{} of {}", thousands(answered), counted(assigned, "card"));
+    output::warn(irregularities);
+    output::say(match standing {
+        Standing::Sealed => format!("{coder} has sealed, with {count} answered."),
+        Standing::Absent => format!("The seat of {coder} is closed as absent, with {count} answered."),
+        Standing::Coding if open == 0 => {
             let seal = format!("blindcode seal {} --coder {}", study.argument(), shell_word(coder));
-            output::say(format!("{coder} has answered {count}. Next: {seal}"));
+            format!("{coder} has answered {count}. Next: {seal}")
         }
         Standing::Coding => {
-            let labels = missing[..missing.len().min(MOST_LABELS)].join(", ");
-            let more = if missing.len() > MOST_LABELS { ", ..." } else { "" };
-            output::say(format!(
-                "{coder} has answered {count}; {} still missing: {labels}{more}",
-                thousands(missing.len())
-            ));
+            let mut labels: Vec<&str> =
+                untouched.iter().take(MOST_LABELS).map(|label| label.as_str()).collect();
+            if (1..open).contains(&labels.len()) {
+                labels.push("...");
+            }
+            let labels = if labels.is_empty() { ".".to_owned() } else { format!(": {}", labels.join(", ")) };
+            format!("{coder} has answered {count}; {} still missing{labels}", thousands(open))
         }
-    }
-    // Another coder's damaged journal is no reason to fail this coder's command.
-    if let (Ok(status), true) = (study.status(), blind.standing != Standing::Coding) {
+    });
+    if standing != Standing::Coding
+        && let Ok(status) = study.status()
+    {
         output::say(status::next_step(study, &status));
     }
 }

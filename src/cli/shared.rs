@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::study::{CoderName, Study};
+use crate::study::{CoderName, OnConflict, Study};
 use crate::text::{Error, Result};
 
 #[derive(Debug, clap::Args)]
@@ -21,6 +21,11 @@ impl StudyArg {
 /// For clap, which puts `error:` before a parser's message itself.
 pub fn name(text: &str) -> Result<CoderName, String> {
     text.parse().map_err(|error: Error| error.brief())
+}
+
+/// Reads `--replace`.
+pub fn on_conflict(replace: bool) -> OnConflict {
+    if replace { OnConflict::Replace } else { OnConflict::Refuse }
 }
 
 /// A size such as `50000`, `50k` or `2M`.

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::output;
 use super::shared::StudyArg;
-use crate::study::{SeatStatus, Standing, Status, Study};
+use crate::study::{Irregularity, SeatStatus, Standing, Status, Study};
 use crate::text::{Object, Result, listed, one_line, thousands};
 
 const BAR_WIDTH: usize = 20;
@@ -28,11 +28,12 @@ enum Format {
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
     let status = study.status()?;
-    output::warn(&status.notices);
+    output::warn(status.notices.iter().filter(|notice| !matches!(notice, Irregularity::Unreadable(_))));
     match args.format {
         Format::Text => output::data(&text(&study, &status)),
         Format::Json => output::json(&json(&status)),
-    }
+    }?;
+    status.check_readable()
 }
 
 fn json(status: &Status) -> serde_json::Value {
@@ -45,7 +46,8 @@ fn json(status: &Status) -> serde_json::Value {
         Some((seat.coder.as_ref()?.to_string(), counts))
     };
     let coders: Object = status.seats.iter().filter_map(coder).collect();
-    json!({ "coders": coders, "free_seats": status.seats.len() - coders.len(), "finished": status.is_finished() })
+    let free_seats = status.seats.iter().filter(|seat| seat.is_free()).count();
+    json!({ "coders": coders, "free_seats": free_seats, "finished": status.is_finished() })
 }
 
 fn text(study: &Study, status: &Status) -> String {

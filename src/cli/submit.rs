@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::reading::ReadArgs;
 use super::{output, seal, shared};
-use crate::study::{CoderName, Study, Tally};
+use crate::study::{CoderName, Study, Tally, Unanswered};
 use crate::text::{Result, counted, thousands};
 use crate::workflow::submit::{Request, Submitted, submit};
 
@@ -39,7 +39,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (folder, file) = shared::study_and_file(args.paths)?;
-    let request = Request { file, options: args.reading.options(), replace: args.replace, model: args.model };
+    let request = Request {
+        file,
+        options: args.reading.options(),
+        on_conflict: shared::on_conflict(args.replace),
+        model: args.model,
+    };
     let Submitted { mut desk, tally, warnings } = submit(&Study::open(&folder)?, &args.coder, request)?;
     output::warn(warnings);
     let Tally { new, replaced, unchanged } = tally;
@@ -47,7 +52,7 @@ pub fn run(args: Args) -> Result<()> {
         [(replaced, "replaced"), (unchanged, "unchanged")].into_iter().filter(|(count, _)| *count > 0);
     let others: String = others.map(|(count, word)| format!(", {} {word}", thousands(count))).collect();
     output::say(format!("Saved {}{others}.", counted(new, "new answer")));
-    let sealed = if args.seal { desk.seal(false) } else { Ok(()) };
+    let sealed = if args.seal { desk.seal(Unanswered::Refuse) } else { Ok(()) };
     seal::say_progress(&desk);
     sealed
 }

@@ -30,6 +30,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let moved = args.moved.moved();
     let verified = with_progress(|progress| verify(&args.study.folder, &moved, progress))?;
+    output::warn(&verified.notices);
     let faults = &verified.faults;
     if !faults.is_empty() {
         let rest =

@@ -13,7 +13,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use answer::{Answer, Applies};
-pub use change::{Affected, Affects};
+pub use change::{Affected, Affects, Rewordings, add_affected};
 pub use index::QuestionIndex;
 pub(crate) use index::index_type;
 pub use question::{Choice, Kind, Question};

@@ -1,14 +1,10 @@
 //! A study as one coder may see it.
 
-use foldhash::HashMap;
-
 use super::entries::{CoderEntry, Header};
-use super::fold::count_complete;
-use super::journal::Journal;
-use super::seats::Seat;
-use super::{Card, CoderName, FORMAT, Recorded, Standing, Study, disk, lacking_text};
+use super::status::SeatWork;
+use super::{Card, CoderName, FORMAT, Irregularity, Recorded, Standing, Study, disk, lacking_text};
 use crate::codebook::Codebook;
-use crate::text::{Error, IoContext, Result, counted};
+use crate::text::{Error, IoContext, Result, counted, shell_word};
 
 /// One coder's cards and answers. Loading it reads neither the key nor anyone else's answers.
 #[derive(Clone, Debug)]
@@ -30,10 +26,10 @@ impl Blind {
     }
 
     pub fn answered(&self) -> usize {
-        count_complete(&self.answers)
+        self.cards.len() - self.unanswered().count()
     }
 
-    /// The positions of the cards that still need an answer.
+    /// The positions of the cards that have no complete answer.
     pub fn unanswered(&self) -> impl Iterator<Item = usize> {
         (0..self.cards.len()).filter(|&card| !self.is_answered(card))
     }
@@ -41,12 +37,20 @@ impl Blind {
     /// Refuses once the answers are frozen.
     pub fn check_open(&self) -> Result<()> {
         let coder = &self.coder;
+        let reopen = format!("`blindcode seat --reopen {}`", shell_word(coder));
         match self.standing {
             Standing::Coding => Ok(()),
             Standing::Sealed => {
-                Err(Error::new(format!("`{coder}` has sealed, and sealed answers cannot change")))
+                let error = Error::new(format!("`{coder}` has sealed, and sealed answers cannot change"));
+                let left_out = self.unanswered().next().is_some();
+                Err(if left_out {
+                    error.hint(format!("{reopen} opens the cards that were left out"))
+                } else {
+                    error
+                })
             }
-            Standing::Absent => Err(Error::new(format!("the seat of `{coder}` was closed as absent"))),
+            Standing::Absent => Err(Error::new(format!("the seat of `{coder}` was closed as absent"))
+                .hint(format!("{reopen} opens it again"))),
         }
     }
 
@@ -63,31 +67,28 @@ impl Blind {
 impl Study {
     /// The coder's view. For a new name it is that of the seat which [`Self::claim`] would give.
     pub fn blind(&self, coder: &CoderName) -> Result<Blind> {
-        Ok(self.read_seat(coder)?.0)
+        let (work, cards) = rayon::join(|| self.work_of(coder), || self.cards());
+        Ok(self.blind_of(coder, &mut work?, cards?))
     }
 
-    pub(super) fn read_seat(&self, coder: &CoderName) -> Result<(Blind, Journal<CoderEntry>)> {
-        let fold = || {
-            let (seat, journal) = (self.seat_for(coder)?, Journal::read(&self.journal_path(coder))?);
-            Ok((self.fold_seat(seat, &journal, &self.log()?)?, journal))
-        };
-        let (folded, cards): (Result<_>, _) = rayon::join(fold, || self.cards());
-        let (work, journal) = folded?;
-        let mut cards: HashMap<_, _> = cards?.into_iter().map(|card| (card.card.clone(), card)).collect();
-        let in_order = work.seat.cards.iter().map(|label| {
-            cards
-                .remove(label)
-                .ok_or_else(|| Error::new(format!("the seat lists {label}, which is not a card")))
-        });
-        let blind = Blind {
+    pub(super) fn work_of(&self, coder: &CoderName) -> Result<SeatWork> {
+        let roster = self.roster()?;
+        Ok(self.read_seat(&roster, &roster.seat_for(self, coder)?)?.0)
+    }
+
+    /// Moves the answers out of `work`, and sets them beside the cards that it lists.
+    pub(super) fn blind_of(&self, coder: &CoderName, work: &mut SeatWork, all_cards: Vec<Card>) -> Blind {
+        let mut all_cards: Vec<Option<Card>> = all_cards.into_iter().map(Some).collect();
+        let cards = work.cards.iter().map(|card| all_cards[card.card.index()].take());
+        let torn = work.irregularities.iter().find(|found| matches!(found, Irregularity::TornWrite(_)));
+        Blind {
             coder: coder.clone(),
             codebook: self.codebook.clone(),
-            cards: in_order.collect::<Result<_>>()?,
-            answers: work.answers,
+            cards: cards.map(|card| card.expect("a seat has a card once")).collect(),
             standing: work.standing,
-            torn: work.torn,
-        };
-        Ok((blind, journal))
+            torn: torn.map(Irregularity::to_string),
+            answers: work.cards.iter_mut().map(|card| card.recorded.take()).collect(),
+        }
     }
 
     /// Starts the coder's journal, if they have none. A new name takes a free seat by doing so.
@@ -97,23 +98,24 @@ impl Study {
             return Ok(());
         }
         let _lock = disk::Lock::take_briefly(&self.folder, "seats")?;
-        let seat = self.seat_for(coder)?;
+        let seat = self.roster()?.seat_for(self, coder)?;
         if path.exists() {
             return Ok(());
         }
+        self.upgrade()?;
         // Git keeps no empty folder.
         std::fs::create_dir_all(self.folder.join("coders")).cannot("write in", &self.folder)?;
-        disk::write_whole(&path, &disk::lines([self.header(coder, &seat)]))
+        disk::write_whole(&path, &disk::lines([self.header(coder, seat.number)]))
     }
 
-    fn header(&self, coder: &CoderName, seat: &Seat) -> CoderEntry {
+    pub(super) fn header(&self, coder: &CoderName, seat: usize) -> CoderEntry {
         CoderEntry::Journal(Header {
             format: FORMAT,
             study: self.id().to_owned(),
             coder: coder.clone(),
-            seat: seat.number,
+            seat,
             at: disk::now(),
-            codebook: self.codebook_digest(self.revision()),
+            codebook: self.codebook_digest.clone(),
             questions: self.codebook.questions.clone(),
         })
     }

@@ -1,17 +1,19 @@
 //! Sealed journals read on their own, with no study around them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use index_vec::IndexVec;
+use foldhash::HashSet;
+use index_vec::{IndexVec, index_vec};
 
-use super::entries::{CoderEntry, Header, SealEntry};
-use super::fold::{Latest, check_seal, latest};
-use super::journal::Journal;
-use super::seats::read_header;
-use super::{Coder, KeyEntry, Label, Recorded, Revealed, RowId, Standing};
-use crate::codebook::{Codebook, Question};
+use super::coder_journal::{CoderJournal, Merged, read_header};
+use super::entries::{AnswerEntry, Header, SealEntry};
+use super::fold::{Candidate, choose};
+use super::ids::EntryId;
+use super::{Access, Coder, KeyEntry, Label, Recorded, Revealed, RowId, Standing, Study, by_label};
+use crate::codebook::{Affects, Codebook};
+use crate::model::CardIndex;
 use crate::text::{Error, Place, Result};
 
 /// Whether the file starts as a coder's journal does.
@@ -32,57 +34,89 @@ fn starts_with(path: &Path, wanted: &[u8]) -> bool {
         && start == wanted
 }
 
-struct SealedFile {
+struct SealedFile<'a> {
+    path: &'a Path,
     header: Header,
     seal: SealEntry,
-    journal: Journal<CoderEntry>,
+    journal: CoderJournal,
 }
 
-impl SealedFile {
-    fn read(path: &Path) -> Result<Self> {
+impl<'a> SealedFile<'a> {
+    fn read(path: &'a Path) -> Result<Self> {
         if path.is_file() && !is_journal(path) {
             return Err(Error::new("this is not a coder's journal").at(Place::file(path)).hint(
                 "name a study, or files from its `coders` folder; `blindcode import` reads other layouts",
             ));
         }
-        let (header, journal) = (read_header(path)?, Journal::read(path)?);
-        let Some((line, CoderEntry::Seal(seal))) = journal.lines.last().map(|line| (line, &line.entry))
-        else {
-            let error =
-                Error::new(format!("`{}` has not sealed, so their answers stay hidden", header.coder));
-            return Err(error.at(Place::file(path)));
-        };
-        check_seal(seal, line, &journal)?;
-        Ok(Self { header, seal: seal.clone(), journal })
+        let header = read_header(path)?;
+        let journal = Merged::read(path, &[])?.journal;
+        let retracted = journal.retracted();
+        let live = journal.answers.iter().map(|(answer, _)| answer.id).filter(|id| !retracted.contains(id));
+        let live: HashSet<EntryId> = live.collect();
+        let covers_all = |seal: &&SealEntry| seal.answers.iter().copied().collect::<HashSet<_>>() == live;
+        let seal = journal.seals.iter().rfind(covers_all).cloned().ok_or_else(|| {
+            Error::new(format!("`{}` has not sealed, so their answers stay hidden", header.coder))
+                .at(Place::file(path))
+        })?;
+        Ok(Self { path, header, seal, journal })
     }
 
-    /// The last entry for each of `cards`. The file does not say what amendments took back, so
-    /// values that no longer fit the codebook are left out.
-    fn coder(&self, codebook: &Codebook, cards: &[Label]) -> Result<Coder> {
-        let latest = latest(&self.journal, cards)?;
-        let record = |latest: Option<Latest>| {
-            let entry = latest?.entry;
-            let read = |question: &Question| question.read(entry.values.get(&question.id)?).ok();
-            let mut replies: Vec<_> =
-                codebook.questions.iter().map(|question| read(question).unwrap_or_default()).collect();
-            codebook.settle(&mut replies);
-            Some(Recorded::of(entry, replies, Vec::new()))
-        };
-        let answers: IndexVec<_, _> = latest.into_iter().map(record).collect();
+    fn answers(&self) -> impl Iterator<Item = &AnswerEntry> {
+        self.seal.answers.iter().filter_map(|&id| self.journal.answer(id))
+    }
+
+    /// The file does not say what amendments took back. So an answer that another stands in for is
+    /// left out unless it was given under the seal's codebook, as is any value that no longer fits.
+    fn coder(&self, codebook: &Codebook, key: &IndexVec<CardIndex, KeyEntry>) -> Result<Coder> {
+        let positions = by_label(key);
+        let stood_in_for: HashSet<&EntryId> = self.answers().flat_map(|entry| &entry.stands_in_for).collect();
+        let mut by_card = BTreeMap::<CardIndex, Vec<Candidate>>::new();
+        for entry in self.answers() {
+            if entry.codebook == self.seal.codebook || !stood_in_for.contains(&entry.id) {
+                let mut fitting = entry.clone();
+                fitting.values.retain(|id, value| {
+                    codebook
+                        .position(id)
+                        .is_some_and(|question| codebook.questions[question].read(value).is_ok())
+                });
+                let recorded =
+                    Recorded { owed: Vec::new(), ..Recorded::of(&fitting, codebook, &Affects::new())? };
+                by_card.entry(positions[&entry.card]).or_default().push(Candidate { entry, recorded });
+            }
+        }
+        let mut answers = index_vec![None; key.len()];
+        for (card, candidates) in by_card {
+            answers[card] = choose(card, candidates, &HashSet::default(), codebook).recorded;
+        }
         let assigned = answers.iter().map(Option::is_some).collect();
         Ok(Coder { name: self.header.coder.clone(), standing: Standing::Sealed, assigned, answers })
+    }
+
+    /// The folder of the study that the file lies in, unless that is a kit.
+    fn study_around(&self) -> Option<PathBuf> {
+        let folder = Study::owner_of(&self.path.canonicalize().ok()?)?.to_owned();
+        let is_kit = Study::open(&folder).is_ok_and(|study| study.kit_for().is_some());
+        (!is_kit).then_some(folder)
     }
 }
 
 impl Revealed {
-    /// The answers in sealed journals of one study. There is no design, key or ruling.
-    pub fn from_coder_files(paths: &[PathBuf]) -> Result<Self> {
+    /// The answers in sealed journals of one study. There is no design, key or ruling. A journal that
+    /// lies in its study is behind that study's gate.
+    pub fn from_coder_files(paths: &[PathBuf], access: Access) -> Result<Self> {
         let files = paths.iter().map(|path| SealedFile::read(path)).collect::<Result<Vec<_>>>()?;
-        let Some(newest) = files.iter().max_by_key(|file| file.seal.revision).filter(|_| files.len() > 1)
-        else {
+        if files.len() < 2 {
             return Err(Error::usage("it takes two coders' files to compare"));
-        };
+        }
+        let newest = files.iter().max_by_key(|file| file.seal.revision).unwrap_or(&files[0]);
+        let mut texts = BTreeMap::<&Label, _>::new();
         for (position, file) in files.iter().enumerate() {
+            let mut has_other_text = false;
+            for entry in file.answers() {
+                let known = texts.entry(&entry.card).or_insert(entry.text);
+                *known = known.or(entry.text);
+                has_other_text |= entry.text.is_some() && entry.text != *known;
+            }
             let fault = if file.header.study != files[0].header.study {
                 format!("this journal is from another study than {}", paths[0].display())
             } else if files[..position].iter().any(|other| other.header.coder == file.header.coder) {
@@ -90,22 +124,26 @@ impl Revealed {
             } else if file.seal.codebook != newest.seal.codebook {
                 "this journal was sealed under an earlier codebook; only the study knows what still counts"
                     .to_owned()
+            } else if has_other_text {
+                "one label stands for different cards here; only the study knows which answers count"
+                    .to_owned()
             } else {
                 continue;
             };
-            return Err(Error::new(fault).at(Place::file(&file.journal.path)));
+            return Err(Error::new(fault).at(Place::file(file.path)));
+        }
+        for folder in files.iter().filter_map(SealedFile::study_around).collect::<HashSet<_>>() {
+            let study = Study::open(&folder)?;
+            study.pass_gate(&study.status()?, access)?;
         }
         let codebook = Codebook::of("", newest.seal.questions.clone())?;
-        let entries = files.iter().flat_map(|file| &file.journal.lines);
-        let cards: BTreeSet<&Label> = entries.filter_map(|line| line.entry.card()).collect();
-        let cards: Vec<Label> = cards.into_iter().cloned().collect();
-        let key = cards
-            .iter()
-            .map(|card| KeyEntry { card: card.clone(), ..KeyEntry::new(RowId::new(card.as_str())) });
+        let entry =
+            |card: &Label| KeyEntry { card: card.clone(), ..KeyEntry::new(RowId::new(card.as_str())) };
+        let key = texts.into_keys().map(entry).collect();
         Ok(Self {
             id: newest.header.study.clone(),
-            key: key.collect(),
-            coders: files.iter().map(|file| file.coder(&codebook, &cards)).collect::<Result<_>>()?,
+            coders: files.iter().map(|file| file.coder(&codebook, &key)).collect::<Result<_>>()?,
+            key,
             codebook,
             ..Self::default()
         })

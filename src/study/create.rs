@@ -1,11 +1,13 @@
 //! Makes a study: whole, or not at all.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::disk::{self, Staging};
-use super::manifest::{Files, Manifest, codebook_files};
+use super::manifest::Manifest;
 use super::seats::Seats;
-use super::{Card, Change, Design, FORMAT, KeyEntry, Label, NewCard, Part, Seating, Study};
+use super::texts::fingerprints;
+use super::{Card, Change, Design, FORMAT, KeyEntry, Label, NewCard, Part, Revision, Seating, Study};
 use crate::codebook::Codebook;
 use crate::draw::Stream;
 use crate::text::{Error, IoContext, Result};
@@ -30,27 +32,64 @@ impl Study {
             return Err(Error::new("a study needs at least one card"));
         }
         let staging = Staging::new(folder)?;
-        let (id, tag) = (format!("{:032x}", rand::random::<u128>()), tag(&new));
+        let id = format!("{:032x}", rand::random::<u128>());
+        let tag = tag(&new);
         let mut deck = Deck { cards: Vec::new(), key: Vec::new(), seats: Seats::empty(&new.seating) };
         deck.add(new.cards, &tag, new.design.seed, &[]);
-        let mut files = deck.files(&new.design);
-        files.extend(codebook_files(&new.codebook));
-        let mut manifest = Manifest { format: FORMAT, id, tag, kit_for: None, revisions: Vec::new() };
         prepare_folder(&staging.path())?;
-        manifest.commit(&staging.path(), Change::Created, false, files)?;
-        let staged = Self { folder: staging.path(), manifest, codebook: new.codebook };
+        let codebooks = [Part::Codebook, Part::Spare].map(|part| (part, new.codebook.source().into()));
+        let mut digests = BTreeMap::new();
+        for (part, bytes) in deck.files(&new.design).chain(codebooks) {
+            disk::write_whole(&staging.path().join(part.file_name(1)), &bytes)?;
+            digests.insert(part, disk::digest(&bytes));
+        }
+        drop(deck);
+        let revisions =
+            vec![Revision { at: disk::now(), change: Change::Created, after_seals: false, digests }];
+        let manifest =
+            Manifest { format: FORMAT, id, tag, kit_for: None, kit_digests: BTreeMap::new(), revisions };
+        manifest.write(&staging.path())?;
+        let staged = Self::open(&staging.path())?;
         fill(&staged)?;
         staging.publish()?;
         Ok(Self { folder: folder.to_owned(), ..staged })
     }
+
+    /// Brings a study of format 1 to this format, before anything is written to it. Its files stay as
+    /// they are, and every copy that takes this step arrives at the same bytes.
+    pub(super) fn upgrade(&self) -> Result<()> {
+        if self.manifest.format == FORMAT || Manifest::read(&self.folder)?.format == FORMAT {
+            return Ok(());
+        }
+        for (coder, seat, seals) in self.fold_all(|work| (work.coder, work.number, work.seals))?.1 {
+            coder.map_or(Ok(()), |coder| self.note_seals(&coder, seat, &seals))?;
+        }
+        disk::write_whole(&self.folder.join(".gitattributes"), GIT_ATTRIBUTES.as_bytes())?;
+        if self.kit_for().is_none() && self.edited_codebook().is_none() {
+            self.write_working_codebook()?;
+        }
+        Manifest { format: FORMAT, ..self.manifest.clone() }.write(&self.folder)
+    }
 }
 
-/// Readies a folder for git, which would otherwise break digests by converting line endings.
+/// Git would break digests by converting line endings, and can merge any journal by keeping both
+/// sides' lines. Two amended codebooks must not be blended into one that nobody wrote.
+const GIT_ATTRIBUTES: &str = "\
+* -text
+/log.jsonl merge=union
+/revisions.jsonl merge=union
+/coders/*.jsonl merge=union
+/reviewers/*.jsonl merge=union
+/packs/*.jsonl merge=union
+/seals/*.jsonl merge=union
+/codebook.toml merge=binary
+";
+
 pub(super) fn prepare_folder(folder: &Path) -> Result<()> {
     let coders = folder.join("coders");
     std::fs::create_dir(&coders).cannot("create", &coders)?;
     let write = |name: &str, text: &str| std::fs::write(folder.join(name), text).cannot("write in", folder);
-    write(".gitattributes", "* -text\nlog.jsonl merge=union\n")?;
+    write(".gitattributes", GIT_ATTRIBUTES)?;
     write(".gitignore", ".locks/\n")
 }
 
@@ -90,12 +129,18 @@ impl Deck {
         self.seats.deal(&self.key[first..], closed, &mut Stream::new(seed, &format!("seats {tag} {first}")));
     }
 
-    pub fn files(&self, design: &Design) -> Files {
-        vec![
-            (Part::Cards, disk::lines(&self.cards)),
-            (Part::Key, disk::lines(&self.key)),
-            (Part::Seats, disk::document(&self.seats)),
-            (Part::Design, disk::document(design)),
-        ]
+    /// Each file is made only when it is asked for, so that one is in memory at a time.
+    pub fn files(&self, design: &Design) -> impl Iterator<Item = (Part, Vec<u8>)> {
+        let others = [Part::Key, Part::Seats, Part::Design].into_iter().map(move |part| match part {
+            Part::Key => (part, disk::lines(&self.key)),
+            Part::Seats => (part, disk::document(&self.seats)),
+            _ => (part, disk::document(design)),
+        });
+        card_files(&self.cards).into_iter().chain(others)
     }
+}
+
+/// The cards and their fingerprints, which are always written together.
+pub(super) fn card_files(cards: &[Card]) -> [(Part, Vec<u8>); 2] {
+    [(Part::Cards, disk::lines(cards)), (Part::Fingerprints, disk::lines(fingerprints(cards)))]
 }

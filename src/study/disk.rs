@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::Part;
 use crate::text::{Error, IoContext, Place, Result};
 
 pub(super) fn now() -> Timestamp {
@@ -71,25 +72,50 @@ pub(super) fn damaged(cause: &str) -> Error {
 
 /// Replaces the file with `bytes` in one step, and returns once they are on the disk.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_whole_with(path, |file| file.write_all(bytes))
+}
+
+/// As [`write_whole`], for contents that are made as they are written.
+pub(super) fn write_whole_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let write = || {
         let folder = parent(path);
         // `File::create_new` gives the usual permissions; tempfile's own are private.
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
+        fill(file.as_file_mut())?;
+        sync(file.as_file())?;
         file.persist(path)?;
-        sync_folder(folder)
+        sync_folder(folder);
+        Ok(())
     };
     write().cannot("write", path)
+}
+
+/// Writes a file of a later revision, and returns its digest.
+pub(super) fn write_by_content(study: &Path, part: Part, bytes: &[u8]) -> Result<String> {
+    let digest = digest(bytes);
+    let path = study.join(part.name_by_content(&digest));
+    fs::create_dir_all(parent(&path)).cannot("write in", study)?;
+    write_whole(&path, bytes).map(|()| digest)
 }
 
 fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Makes a rename durable. Windows cannot open a folder, and needs no such step.
-fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+/// Waits until what was written is on the disk, if the disk can say. Some network mounts cannot.
+pub(super) fn sync(file: &File) -> io::Result<()> {
+    match file.sync_data() {
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => {
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+/// Makes a rename durable where a folder can be opened and synced, which leaves out Windows and some
+/// network mounts. The rename has happened either way, so a failure here must not be reported as its own.
+fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
 /// Refuses a place for a new study unless it is free or an empty folder.
@@ -129,9 +155,9 @@ impl Staging {
         check_vacant(&self.destination)?;
         // Windows will not rename onto an empty folder. Elsewhere this changes nothing.
         let _ = fs::remove_dir(&self.destination);
-        let publish =
-            || fs::rename(self.path(), &self.destination).and(sync_folder(parent(&self.destination)));
-        publish().cannot("create", &self.destination)
+        fs::rename(self.path(), &self.destination).cannot("create", &self.destination)?;
+        sync_folder(parent(&self.destination));
+        Ok(())
     }
 }
 
@@ -156,8 +182,8 @@ impl Lock {
         let start = Instant::now();
         loop {
             match file.try_lock() {
-                Ok(()) => return Ok(Some(Self(file))),
-                Err(TryLockError::Error(cause)) => return Err(cause).cannot("lock", &path),
+                // On a disk that cannot lock, two writers are like two copies, whose work is merged.
+                Ok(()) | Err(TryLockError::Error(_)) => return Ok(Some(Self(file))),
                 Err(TryLockError::WouldBlock) if start.elapsed() >= patience => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
             }

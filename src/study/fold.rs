@@ -1,212 +1,178 @@
-//! Folds a coder's journal and the study's revisions into where that coder stands.
+//! Folds a coder's journal into their answer to each card, and what their seals have frozen.
+//!
+//! An entry counts for the card that shows the text which it was given for, and for the values whose
+//! questions and options still mean the same. Nothing here depends on the order of the entries.
 
-use foldhash::HashMap;
-use jiff::Timestamp;
+use foldhash::{HashMap, HashSet};
 
-use super::entries::{AnswerEntry, CoderEntry, SealEntry};
-use super::journal::{Journal, Line};
-use super::{Change, Label, Revision, Route, disk};
-use crate::codebook::{Affected, Answer, Applies, Codebook, Kind, Reply};
-use crate::text::{Error, Object, Result};
+use super::coder_journal::CoderJournal;
+use super::entries::{AnswerEntry, SealEntry};
+use super::ids::EntryId;
+use super::texts::Texts;
+use super::{Recorded, Study, disk};
+use crate::codebook::Codebook;
+use crate::model::CardIndex;
+use crate::text::Result;
 
-/// A coder's current answer for one card, and how it came about.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recorded {
-    pub answer: Answer,
-    /// The questions that the coder still has to answer, after an amendment or a partial import.
-    pub owed: Vec<usize>,
-    /// The values that amendments took back, by question id.
-    pub taken_back: Object,
-    /// Set where values were taken back; see [`Self::kept`].
-    pub unsettled: Vec<Reply>,
-    pub at: Timestamp,
-    pub route: Route,
-    pub model: Option<String>,
-    /// The study's revision that the coder had before them, counted from 1.
-    pub revision: usize,
-    /// How many entries the journal has for this card.
-    pub entries: usize,
+/// One card of one coder.
+#[derive(Clone, Debug)]
+pub(super) struct CardWork {
+    pub card: CardIndex,
+    pub recorded: Option<Recorded>,
+    pub entries: LiveEntries,
+    /// Two copies have different answers.
+    pub is_disputed: bool,
+    /// A seal has frozen its answer, or its lack of one.
+    pub is_sealed: bool,
 }
 
-impl Recorded {
-    pub(super) fn of(entry: &AnswerEntry, replies: Vec<Reply>, owed: Vec<usize>) -> Self {
-        Self {
-            answer: Answer { replies, note: entry.note.clone(), flagged: entry.flagged },
-            owed,
-            taken_back: Object::new(),
-            unsettled: Vec::new(),
-            at: entry.at,
-            route: entry.route,
-            model: entry.model.clone(),
-            revision: entry.revision,
-            entries: 1,
-        }
-    }
+/// The answers to a card that the coder has not taken back.
+#[derive(Clone, Debug, Default)]
+pub(super) struct LiveEntries {
+    pub complete: Vec<EntryId>,
+    pub sent_back: Vec<EntryId>,
+}
 
-    /// The replies that still stand, with those whose condition waits on a value that was taken back.
-    pub fn kept(&self) -> &[Reply] {
-        if self.unsettled.is_empty() { &self.answer.replies } else { &self.unsettled }
+impl CardWork {
+    fn unanswered(card: CardIndex) -> Self {
+        Self { card, recorded: None, entries: LiveEntries::default(), is_disputed: false, is_sealed: false }
     }
 
     pub fn is_complete(&self) -> bool {
-        self.owed.is_empty()
+        self.recorded.as_ref().is_some_and(Recorded::is_complete)
     }
-
-    /// Whatever answers through `code --with` is a program, whether or not it was named.
-    pub fn is_by_model(&self) -> bool {
-        self.model.is_some() || self.route == Route::Command
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Standing {
-    #[default]
-    Coding,
-    Sealed,
-    /// The seat was closed without its coder.
-    Absent,
 }
 
 /// One coder's journal, folded.
 pub(super) struct Work {
-    /// One for each card of the seat, in its order.
-    pub answers: Vec<Option<Recorded>>,
+    /// The cards that were dealt to the coder, and then any others that they have answered.
+    pub cards: Vec<CardWork>,
     pub is_sealed: bool,
+    /// The answers to text or a codebook that this study does not have.
+    pub inapplicable: HashSet<EntryId>,
 }
 
-pub(super) fn count_complete(answers: &[Option<Recorded>]) -> usize {
-    answers.iter().flatten().filter(|recorded| recorded.is_complete()).count()
-}
-
-/// The entry that counts for a card, and how many there were.
-pub(super) struct Latest<'a> {
+/// An answer that has not been taken back, as it reads today.
+pub(super) struct Candidate<'a> {
     pub entry: &'a AnswerEntry,
-    line: usize,
-    entries: usize,
+    pub recorded: Recorded,
 }
 
-/// The last entry for each of `cards`.
-pub(super) fn latest<'j>(
-    journal: &'j Journal<CoderEntry>,
-    cards: &[Label],
-) -> Result<Vec<Option<Latest<'j>>>> {
-    let positions: HashMap<&Label, usize> = cards.iter().zip(0..).collect();
-    let mut latest: Vec<Option<Latest>> = cards.iter().map(|_| None).collect();
-    let mut counts = vec![0; cards.len()];
-    for line in &journal.lines {
-        let Some(card) = line.entry.card() else { continue };
-        let stray = || disk::damaged("its card is not one of this seat's").at(journal.place(line.number));
-        let &position = positions.get(card).ok_or_else(stray)?;
-        counts[position] += 1;
-        latest[position] = match &line.entry {
-            CoderEntry::Answer(entry) => Some(Latest { entry, line: line.number, entries: counts[position] }),
-            _ => None,
+impl Study {
+    /// `reopened` has the seals that no longer close the cards which they skipped.
+    pub(super) fn fold(
+        &self,
+        journal: &CoderJournal,
+        dealt: &[CardIndex],
+        reopened: &HashSet<EntryId>,
+    ) -> Result<Work> {
+        let texts = self.texts()?;
+        let retracted = journal.retracted();
+        let frozen: HashSet<EntryId> = journal.seals.iter().flat_map(|seal| &seal.answers).copied().collect();
+        let mut located = Vec::with_capacity(journal.answers.len());
+        let mut inapplicable = HashSet::default();
+        for (entry, place) in &journal.answers {
+            let card = texts.locate(self, &entry.card, entry.text, entry.revision);
+            match card.zip(self.affects_since(&entry.codebook, entry.revision)) {
+                Some((card, affects)) => located.push((card, entry, place, affects)),
+                None if retracted.contains(&entry.id) => {}
+                None => _ = inapplicable.insert(entry.id),
+            }
+        }
+        located.sort_unstable_by_key(|&(card, ..)| card);
+
+        let positions: HashMap<CardIndex, usize> = dealt.iter().copied().zip(0..).collect();
+        let mut cards: Vec<CardWork> = dealt.iter().copied().map(CardWork::unanswered).collect();
+        for entries in located.chunk_by(|a, b| a.0 == b.0) {
+            let mut candidates = Vec::with_capacity(entries.len());
+            for &(_, entry, place, affects) in
+                entries.iter().filter(|(_, entry, ..)| !retracted.contains(&entry.id))
+            {
+                // The cause would quote the answer, and another coder may be the one reading.
+                let misfit = |_| disk::damaged("its values do not fit the codebook").at(place.clone());
+                let recorded = Recorded {
+                    revision: self.revision_with(&entry.codebook, entry.revision),
+                    entries: entries.len(),
+                    ..Recorded::of(entry, &self.codebook, affects).map_err(misfit)?
+                };
+                candidates.push(Candidate { entry, recorded });
+            }
+            let work = choose(entries[0].0, candidates, &frozen, &self.codebook);
+            match positions.get(&work.card) {
+                Some(&position) => cards[position] = work,
+                None if work.recorded.is_some() => cards.push(work),
+                None => {}
+            }
+        }
+
+        let is_standing = |seal: &&SealEntry| {
+            !reopened.contains(&seal.id)
+                && journal.seals.iter().all(|later| !later.replaces.contains(&seal.id))
         };
+        let seals: Vec<&SealEntry> = journal.seals.iter().filter(is_standing).collect();
+        seals.iter().for_each(|seal| seal_skipped(seal, &mut cards, texts));
+        let is_sealed = !seals.is_empty() && cards.iter().all(|card| card.is_sealed);
+        Ok(Work { cards, is_sealed, inapplicable })
     }
-    Ok(latest)
 }
 
-/// What a journal is read against.
-pub(super) struct Context<'a> {
-    pub codebook: &'a Codebook,
-    pub history: &'a [Revision],
-    pub cards: &'a [Label],
-}
-
-impl Context<'_> {
-    pub fn fold(&self, journal: &Journal<CoderEntry>) -> Result<Work> {
-        let seal = self.check_order(journal)?;
-        let record = |latest: Option<Latest>| latest.map_or(Ok(None), |latest| self.record(&latest, journal));
-        let answers = latest(journal, self.cards)?.into_iter().map(record).collect::<Result<Vec<_>>>()?;
-        // A later revision breaks a seal only by adding cards or sending answers back.
-        let is_sealed = seal.is_some_and(|seal| {
-            seal.revision == self.history.len()
-                || (seal.assigned == answers.len() && count_complete(&answers) >= seal.answered)
+/// Picks the answer that counts. One that is complete comes before its stand-in, so that undoing an
+/// amendment restores it. If none is complete, the stand-in is the coder's last word.
+pub(super) fn choose(
+    card: CardIndex,
+    mut candidates: Vec<Candidate>,
+    frozen: &HashSet<EntryId>,
+    codebook: &Codebook,
+) -> CardWork {
+    let mut entries = LiveEntries::default();
+    for Candidate { entry, recorded } in &candidates {
+        if recorded.is_complete() { &mut entries.complete } else { &mut entries.sent_back }.push(entry.id);
+    }
+    if entries.complete.is_empty() {
+        let superseded: Vec<&EntryId> =
+            candidates.iter().flat_map(|other| &other.entry.stands_in_for).collect();
+        candidates.retain(|candidate| !superseded.contains(&&candidate.entry.id));
+    } else {
+        candidates.retain(|Candidate { entry, recorded }| {
+            recorded.is_complete() && !entry.stands_in_for.iter().any(|id| entries.complete.contains(id))
         });
-        Ok(Work { answers, is_sealed })
     }
-
-    /// Checks that each entry could have been written where it stands. Returns the seal, if that
-    /// is the journal's last word.
-    fn check_order<'j>(&self, journal: &'j Journal<CoderEntry>) -> Result<Option<&'j SealEntry>> {
-        let mut seal: Option<&SealEntry> = None;
-        for line in journal.lines.iter().skip(1) {
-            let fault = |error: Error| Err(error.at(journal.place(line.number)));
-            if seal.take().is_some_and(|seal| seal.revision == self.history.len()) {
-                return fault(disk::damaged("it comes after the seal"));
-            }
-            let revision = match &line.entry {
-                CoderEntry::Journal(_) => return fault(disk::damaged("a journal has one header")),
-                CoderEntry::Withdrawn { .. } => continue,
-                CoderEntry::Answer(entry) => entry.revision,
-                CoderEntry::Seal(entry) => {
-                    check_seal(entry, line, journal)?;
-                    seal.insert(entry).revision
-                }
-            };
-            if revision > self.history.len() {
-                let message =
-                    format!("this entry is from revision {revision}, which this copy of the study lacks");
-                return fault(Error::new(message).hint("bring the whole study folder up to date"));
-            }
-        }
-        Ok(seal)
+    // What is left was written in copies that did not know of each other.
+    candidates.sort_by_key(|Candidate { entry, .. }| (frozen.contains(&entry.id), entry.at, entry.id));
+    let Some(Candidate { entry, mut recorded }) = candidates.pop() else { return CardWork::unanswered(card) };
+    let mut is_disputed = false;
+    for other in &candidates {
+        is_disputed |= recorded.merge(&other.recorded, codebook);
     }
+    let is_sealed = recorded.is_complete() && frozen.contains(&entry.id);
+    CardWork { card, recorded: Some(recorded), entries, is_disputed, is_sealed }
+}
 
-    /// An entry under today's codebook: less what later revisions took back.
-    fn record(&self, latest: &Latest, journal: &Journal<CoderEntry>) -> Result<Option<Recorded>> {
-        let entry = latest.entry;
-        let mut values = std::borrow::Cow::Borrowed(&entry.values);
-        let (mut sent_back, mut taken_back) = (Vec::new(), Object::new());
-        for revision in &self.history[entry.revision..] {
-            match &revision.change {
-                Change::TextAttached { replaced, .. } if replaced.binary_search(&entry.card).is_ok() => {
-                    return Ok(None);
-                }
-                Change::Amended { affects, .. } => {
-                    for (id, affected) in affects {
-                        if affected.covers(values.get(id)) {
-                            taken_back.extend(values.to_mut().remove_entry(id));
-                            sent_back.extend(
-                                self.codebook.position(id).filter(|_| *affected != Affected::Dropped),
-                            );
-                        }
-                    }
-                }
-                _ => {}
-            }
+/// Closes the cards that the seal left unanswered, and that still are.
+fn seal_skipped(seal: &SealEntry, cards: &mut [CardWork], texts: &Texts) {
+    let Some(skipped) = &seal.skipped else {
+        // A seal of format 1 has only counts. It holds unless answers have been sent back since.
+        let assigned = seal.assigned.min(cards.len());
+        let cards = &mut cards[..assigned];
+        if cards.iter().filter(|card| card.is_complete()).count() >= seal.answered {
+            cards.iter_mut().filter(|card| !card.is_complete()).for_each(|card| card.is_sealed = true);
         }
-        // The cause would quote the answer, and another coder may be the one reading.
-        let misfit = |_| disk::damaged("its values do not fit the codebook").at(journal.place(latest.line));
-        let mut replies = self.codebook.replies(&values).map_err(misfit)?;
-        let unsettled = if taken_back.is_empty() { Vec::new() } else { replies.clone() };
-        self.codebook.settle(&mut replies);
-        let is_owed = |&question: &usize| {
-            // A flag is stored whenever it applies, so a missing one has not been asked yet.
-            let asked = &self.codebook.questions[question];
-            let must_see = asked.is_required() || asked.kind == Kind::Flag;
-            replies[question] == Reply::Missing
-                && (must_see || sent_back.contains(&question))
-                && self.codebook.applies(question, &replies) == Applies::Yes
-        };
-        let owed = (0..replies.len()).filter(is_owed).collect();
-        Ok(Some(Recorded {
-            entries: latest.entries,
-            taken_back,
-            unsettled,
-            ..Recorded::of(entry, replies, owed)
-        }))
+        return;
+    };
+    let skipped: HashSet<CardIndex> = skipped.iter().filter_map(|label| texts.position(label)).collect();
+    for card in cards.iter_mut().filter(|card| !card.is_complete()) {
+        card.is_sealed |= skipped.contains(&card.card);
     }
 }
 
-pub(super) fn check_seal(
-    seal: &SealEntry,
-    line: &Line<CoderEntry>,
-    journal: &Journal<CoderEntry>,
-) -> Result<()> {
-    if disk::digest(&journal.bytes[..line.span.start]) == seal.digest {
-        return Ok(());
-    }
-    let error = Error::new("this journal has changed since it was sealed: its digest differs");
-    Err(error.at(journal.place(line.number)).hint("restore the file from a copy"))
+/// How many sealed answers the coder has taken back with no amendment to call for it.
+pub(super) fn count_changed_after_seal(journal: &CoderJournal) -> usize {
+    let withdrawn = journal.withdrawals.iter().flat_map(|withdrawal| &withdrawal.replaces);
+    let changed = journal.answers.iter().flat_map(|(answer, _)| {
+        let differs = |old: &AnswerEntry| old.codebook == answer.codebook && old.values != answer.values;
+        answer.replaces.iter().filter(move |&&id| journal.answer(id).is_some_and(differs))
+    });
+    let taken_back: HashSet<&EntryId> = withdrawn.chain(changed).collect();
+    let sealed = journal.seals.iter().flat_map(|seal| &seal.answers);
+    sealed.filter(|id| taken_back.contains(id)).collect::<HashSet<_>>().len()
 }

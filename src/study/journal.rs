@@ -1,10 +1,10 @@
-//! Append-only files of JSON lines: coders' and reviewers' journals, and the log.
+//! Append-only files of JSON lines: coders' and reviewers' journals, and the logs.
 //!
 //! Entries are appended in groups. A group counts only once its last line is whole, so a crash
 //! leaves all of a group or none.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -28,72 +28,89 @@ pub(super) struct Line<E> {
     pub span: Range<usize>,
 }
 
+/// One file, as it was read.
 pub(super) struct Journal<E> {
-    pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub lines: Vec<Line<E>>,
+    pub end: End,
+}
+
+/// How a file ends, which is all that its next writer needs to know.
+#[derive(Clone, Debug)]
+pub(super) struct End {
+    path: PathBuf,
+    /// The length of the whole groups, and the number of their last line.
+    len: usize,
+    last_line: usize,
+    /// An editor may have dropped the last line feed.
+    is_unterminated: bool,
+    /// What follows the last whole group.
+    rest: Vec<u8>,
+}
+
+/// Git puts these between two copies' lines where it has not been told to keep both.
+fn is_conflict_marker(line: &[u8]) -> bool {
+    [b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>"].iter().any(|marker| line.starts_with(*marker))
+}
+
+/// A journal's first entry, unparsed. Nothing after it is read.
+pub(super) fn first_line(path: &Path) -> Result<Vec<u8>> {
+    let mut lines = BufReader::new(File::open(path).cannot("read", path)?).split(b'\n');
+    let first = lines.find(|line| !line.as_ref().is_ok_and(|line| is_conflict_marker(line)));
+    Ok(first.transpose().cannot("read", path)?.unwrap_or_default())
 }
 
 impl<E: Entry> Journal<E> {
     /// Reads a journal. One that does not exist is empty.
     pub fn read(path: &Path) -> Result<Self> {
-        match fs::read(path) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Self::parse(path, Vec::new()),
-            bytes => Self::parse(path, bytes.cannot("read", path)?),
-        }
-    }
-
-    pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        let bytes = match fs::read(path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+            bytes => bytes.cannot("read", path)?,
+        };
         let mut lines = Vec::<Line<E>>::new();
         for (index, (parsed, span)) in disk::parse_lines(&bytes, &Place::file(path)).into_iter().enumerate() {
             let line = &bytes[span.clone()];
             match parsed {
                 Ok(entry) => lines.push(Line { entry, number: index + 1, span }),
-                Err(error) if line.ends_with(b"\n") && !line.trim_ascii().is_empty() => return Err(error),
+                Err(_) if is_conflict_marker(line) || line.trim_ascii().is_empty() => {}
+                Err(error) if line.ends_with(b"\n") => return Err(error),
                 Err(_) => {}
             }
         }
         while lines.pop_if(|line| line.entry.continues()).is_some() {}
-        Ok(Self { path: path.to_owned(), bytes, lines })
+        let len = lines.last().map_or(0, |line| line.span.end);
+        let end = End {
+            path: path.to_owned(),
+            len,
+            last_line: lines.last().map_or(0, |line| line.number),
+            is_unterminated: bytes[..len].last().is_some_and(|&byte| byte != b'\n'),
+            rest: bytes[len..].to_vec(),
+        };
+        Ok(Self { bytes, lines, end })
     }
+}
 
-    pub fn place(&self, line: usize) -> Place {
-        Place::file(&self.path).line(line as u64)
-    }
-
-    fn whole_len(&self) -> usize {
-        self.lines.last().map_or(0, |line| line.span.end)
-    }
-
-    /// What a crash left after the last whole group.
-    fn torn_bytes(&self) -> &[u8] {
-        self.bytes[self.whole_len()..].trim_ascii()
-    }
-
-    /// A notice, if a write was cut short.
-    pub fn torn(&self) -> Option<String> {
-        let place = self.place(self.lines.last().map_or(0, |line| line.number) + 1);
-        let notice = format!("{place}: the last write was torn by an interruption and does not count");
-        (!self.torn_bytes().is_empty()).then_some(notice)
+impl End {
+    /// Where a write was cut short, if one was.
+    pub fn torn(&self) -> Option<Place> {
+        let rest = self.rest.trim_ascii();
+        let is_torn = !rest.is_empty() && !is_conflict_marker(rest);
+        is_torn.then(|| Place::file(&self.path).line(self.last_line as u64 + 1))
     }
 
     /// Opens the journal for appending. Torn bytes move to a `.torn` file beside it.
     pub fn writer(&self, lock: Lock) -> Result<Writer> {
-        if !self.torn_bytes().is_empty() {
+        if self.torn().is_some() {
             let aside = self.path.with_extension("torn");
             let mut file = File::options().create(true).append(true).open(&aside).cannot("write", &aside)?;
-            let saved = file.write_all(&[self.torn_bytes(), b"\n"].concat());
-            saved.and_then(|()| file.sync_all()).cannot("write", &aside)?;
+            let saved = file.write_all(&[self.rest.trim_ascii(), b"\n"].concat());
+            saved.and_then(|()| disk::sync(&file)).cannot("write", &aside)?;
         }
-        let whole = &self.bytes[..self.whole_len()];
-        let mut writer =
-            Writer { path: self.path.clone(), len: whole.len() as u64, failed: true, _lock: lock };
-        // An editor may have dropped the last line feed.
-        let unterminated = whole.last().is_some_and(|&byte| byte != b'\n');
-        if unterminated || whole.len() < self.bytes.len() || whole.is_empty() {
-            writer.write(if unterminated { b"\n" } else { b"" })?;
+        let has_rest = !self.rest.is_empty();
+        let mut writer = Writer { path: self.path.clone(), len: self.len as u64, has_rest, _lock: lock };
+        if has_rest || self.is_unterminated {
+            writer.write(if self.is_unterminated { b"\n" } else { b"" })?;
         }
-        writer.failed = false;
         Ok(writer)
     }
 }
@@ -104,42 +121,46 @@ pub(super) struct Writer {
     path: PathBuf,
     /// The length of the whole groups.
     len: u64,
-    /// A write of ours may have left bytes past `len`.
-    failed: bool,
+    /// A write that failed may have left bytes past `len`.
+    has_rest: bool,
     _lock: Lock,
 }
 
 impl Writer {
     /// Appends one group, and returns once it is on the disk.
     pub fn append<E: Entry>(&mut self, group: impl IntoIterator<Item = E>) -> Result<()> {
-        self.write(&disk::lines(group))
+        let bytes = disk::lines(group);
+        if bytes.is_empty() { Ok(()) } else { self.write(&bytes) }
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
         // Git or a synced folder can replace the file, and writes to the old one would be lost.
-        // So it is opened by name each time.
-        let open = File::options().write(true).create(self.len == 0).truncate(false).open(&self.path);
+        // So it is opened by name each time. Appending overwrites nothing, even where locks do not work.
+        let open = File::options().append(true).create(self.len == 0).open(&self.path);
         let mut file = open.cannot("write", &self.path)?;
         let found = file.metadata().cannot("write", &self.path)?.len();
-        if found < self.len || (found > self.len && !self.failed) {
+        if found < self.len || (found > self.len && !self.has_rest) {
             let error = Error::new(format!("another program has changed {}", self.path.display()));
             return Err(error.hint("quit and start again, to go on from the file as it now is"));
         }
-        self.failed = true;
         let mut append = || {
             if found > self.len {
-                file.set_len(self.len)?;
+                self.cut_rest()?;
             }
-            file.seek(SeekFrom::Start(self.len))?;
             file.write_all(bytes)?;
-            file.sync_data()
+            disk::sync(&file)
         };
         if let Err(cause) = append() {
             // If this fails too, the next write or reader finds the torn bytes.
-            let _ = file.set_len(self.len);
+            self.has_rest = self.cut_rest().is_err();
             return Err(cause).cannot("write", &self.path);
         }
-        (self.len, self.failed) = (self.len + bytes.len() as u64, false);
+        self.len += bytes.len() as u64;
+        self.has_rest = false;
         Ok(())
+    }
+
+    fn cut_rest(&self) -> io::Result<()> {
+        File::options().write(true).open(&self.path)?.set_len(self.len)
     }
 }

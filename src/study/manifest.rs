@@ -1,19 +1,15 @@
-//! `study.json`: the study's identity, and its revisions with the digests of their files.
-//!
-//! A revision writes new files and then replaces the manifest, so it happens whole or not at all.
+//! `study.json`: the study's identity, and the digests of the files that it began with.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{CoderName, Label, disk};
-use crate::codebook::{Affects, Codebook};
-use crate::text::{Error, FieldPath, IoContext, Place, Result};
+use super::{CoderName, Revision, disk};
+use crate::text::{Error, IoContext, Place, Result};
 
-/// The version of every file in a study, and of the draw.
-pub const FORMAT: u32 = 1;
+/// The version of every file in a study.
+pub const FORMAT: u32 = 2;
 
 pub(super) const MANIFEST: &str = "study.json";
 
@@ -26,38 +22,11 @@ pub(super) struct Manifest {
     /// Set in a kit, which holds one coder's cards and no key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kit_for: Option<CoderName>,
-    /// Revision 1 is the first.
+    /// A kit's own cards and seat, which stand in for all of the study's files but its codebooks.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kit_digests: BTreeMap<Part, String>,
+    /// The study's creation, and the revisions that it had under format 1.
     pub revisions: Vec<Revision>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Revision {
-    pub at: Timestamp,
-    pub change: Change,
-    /// Every seat was sealed or closed just before, so the results may have been seen.
-    pub after_seals: bool,
-    /// The files that this revision wrote.
-    pub digests: BTreeMap<Part, String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Change {
-    Created,
-    Amended {
-        reason: String,
-        affects: Affects,
-    },
-    Extended {
-        times: u32,
-        new_cards: usize,
-    },
-    /// `fields` are now shown, and `replaced` lists the cards that had other text before.
-    TextAttached {
-        fields: Vec<FieldPath>,
-        replaced: Vec<Label>,
-    },
-    RuleAttached,
 }
 
 /// A file that is written once and never changed.
@@ -65,36 +34,43 @@ pub enum Change {
 #[serde(rename_all = "lowercase")]
 pub enum Part {
     Codebook,
-    /// A copy of the codebook, from which `amend` learns what an edit in place has changed.
+    /// A second copy of a codebook in the study's own folder, where the first may be edited.
     Spare,
     Cards,
+    Fingerprints,
     Seats,
     Design,
     Key,
 }
 
 impl Part {
-    pub(super) const ALL: [Self; 6] =
-        [Self::Codebook, Self::Spare, Self::Cards, Self::Seats, Self::Design, Self::Key];
+    pub(super) const ALL: [Self; 7] =
+        [Self::Codebook, Self::Spare, Self::Cards, Self::Fingerprints, Self::Seats, Self::Design, Self::Key];
 
-    /// `cards.jsonl` in revision 1, `cards.2.jsonl` in revision 2.
-    pub(super) fn file_name(self, revision: usize) -> String {
-        let (stem, extension) = match self {
+    fn stem_and_extension(self) -> (&'static str, &'static str) {
+        match self {
             Self::Codebook => ("codebook", "toml"),
             Self::Spare => ("codebook", "spare"),
             Self::Cards => ("cards", "jsonl"),
+            Self::Fingerprints => ("fingerprints", "jsonl"),
             Self::Seats => ("seats", "json"),
             Self::Design => ("design", "json"),
             Self::Key => ("key", "jsonl"),
-        };
+        }
+    }
+
+    /// The name that a revision in the manifest gives it: `cards.jsonl`, and then `cards.2.jsonl`.
+    pub(super) fn file_name(self, revision: usize) -> String {
+        let (stem, extension) = self.stem_and_extension();
         if revision == 1 { format!("{stem}.{extension}") } else { format!("{stem}.{revision}.{extension}") }
     }
-}
 
-/// The codebook's version at a revision: 1, and one more for each amendment.
-pub fn codebook_version(history: &[Revision], revision: usize) -> usize {
-    let is_amendment = |revision: &&Revision| matches!(revision.change, Change::Amended { .. });
-    1 + history.iter().take(revision).filter(is_amendment).count()
+    /// The name that a later revision gives it. Two copies never write different files under one.
+    pub(super) fn name_by_content(self, digest: &str) -> String {
+        let (stem, extension) = self.stem_and_extension();
+        let start: String = digest.chars().filter(char::is_ascii_hexdigit).take(12).collect();
+        format!("revisions/{stem}.{start}.{extension}")
+    }
 }
 
 /// Refuses a file that a later blindcode wrote, before anything else in it is read.
@@ -117,7 +93,8 @@ impl Manifest {
             let error = Error::new(format!("{} is not a study: it has no {MANIFEST}", folder.display()));
             return Err(error.hint("name a study's folder, or make one with `blindcode draw`"));
         }
-        let (bytes, place) = (std::fs::read(&path).cannot("read", &path)?, Place::file(&path));
+        let bytes = std::fs::read(&path).cannot("read", &path)?;
+        let place = Place::file(&path);
         check_format(disk::parse::<Versioned>(&bytes, &place, 1)?.format, &place)?;
         disk::parse(&bytes, &place, 1)
     }
@@ -125,33 +102,4 @@ impl Manifest {
     pub fn write(&self, folder: &Path) -> Result<()> {
         disk::write_whole(&folder.join(MANIFEST), &disk::document(self))
     }
-
-    /// The revision that last wrote this part, and the digest that it recorded.
-    pub fn current(&self, part: Part) -> Option<(usize, &str)> {
-        let mut newest_first = self.revisions.iter().enumerate().rev();
-        newest_first.find_map(|(index, revision)| Some((index + 1, revision.digests.get(&part)?.as_str())))
-    }
-
-    /// Writes the files of one more revision, and then the manifest that names them.
-    pub fn commit(&mut self, folder: &Path, change: Change, after_seals: bool, files: Files) -> Result<()> {
-        let revision = Revision { at: disk::now(), change, after_seals, digests: BTreeMap::new() };
-        self.revisions.push(revision);
-        self.store(folder, files)
-    }
-
-    /// Writes `files` as those of the last revision.
-    pub fn store(&mut self, folder: &Path, files: Files) -> Result<()> {
-        let number = self.revisions.len();
-        for (part, bytes) in files {
-            disk::write_whole(&folder.join(part.file_name(number)), &bytes)?;
-            self.revisions[number - 1].digests.insert(part, disk::digest(&bytes));
-        }
-        self.write(folder)
-    }
-}
-
-pub(super) type Files = Vec<(Part, Vec<u8>)>;
-
-pub(super) fn codebook_files(codebook: &Codebook) -> Files {
-    [Part::Codebook, Part::Spare].map(|part| (part, codebook.source().into())).into()
 }

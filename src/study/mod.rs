@@ -2,16 +2,26 @@
 //!
 //! Coders reach it through [`Study::blind`] and [`Study::desk`], whose types have no room for the
 //! key or for another coder's answer. [`Study::reveal`] is the gate to everyone's answers.
+//!
+//! Every file is either written once or a set of lines that only grows. Two copies of a study
+//! therefore merge, in any order, by keeping all files and all lines.
 
 mod blind;
 mod cards;
 mod coder_files;
+mod coder_journal;
+mod copies;
 mod create;
 mod design;
 mod desk;
 mod disk;
 mod entries;
+mod files;
 mod fold;
+mod history;
+mod ids;
+mod imported;
+mod irregularity;
 mod journal;
 mod kit;
 mod log;
@@ -19,61 +29,128 @@ mod manifest;
 mod names;
 mod owned;
 mod packs;
+mod receipts;
 mod recipe;
+mod recorded;
 mod reveal;
 mod revise;
+mod roster;
+mod ruling_desk;
 mod rulings;
+mod seat_changes;
 mod seats;
 mod status;
+mod texts;
 mod to_model;
+mod versions;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use serde::de::DeserializeOwned;
+use foldhash::HashMap;
 
 pub use blind::Blind;
 pub use cards::{Card, KeyEntry, NewCard, Section, lacking_text};
 pub use coder_files::{is_journal, is_study_journal};
 pub use create::NewStudy;
 pub use design::*;
-pub use desk::{Desk, Source, Tally, conflict};
+pub use desk::{AnswersUnder, Desk, Source, Tally, Unanswered, conflict};
 pub use disk::{check_vacant, write_whole};
 pub use entries::Route;
-pub use fold::{Recorded, Standing};
+pub use files::Audit;
+pub use history::{Change, Declared, Revision, codebook_version};
+pub use ids::EntryId;
+pub use irregularity::Irregularity;
+pub use kit::OnConflict;
 pub use log::{Event, Logged};
-pub use manifest::{Change, FORMAT, Part, Revision, codebook_version};
+pub use manifest::{FORMAT, Part};
 pub use names::{CoderName, Label, RowId};
-pub use packs::Packs;
+pub use packs::{Packing, Packs, Sent};
 pub use recipe::*;
+pub use recorded::Recorded;
 pub use reveal::{Access, Coder, Revealed, Sample, by_label};
 pub use revise::Revising;
-pub use rulings::{Ruling, RulingDesk, Rulings, Verdict};
+pub use ruling_desk::{RulingDesk, Verdict};
+pub use rulings::{Ruling, Rulings, VoidRuling};
 pub use seats::{MOST_SEATS, Seating};
-pub use status::{SeatStatus, Status};
+pub use status::{SeatStatus, Standing, Status};
 
-use crate::codebook::Codebook;
-use crate::text::{Error, IoContext, Place, Result, shell_word};
+use crate::codebook::{Affects, Codebook};
+use crate::text::{Error, Place, Result, shell_word};
+use history::History;
 use manifest::Manifest;
+use texts::Texts;
+use versions::Versions;
 
 /// A study as it stood when it was opened. Journals are read afresh at each call.
 #[derive(Clone, Debug)]
 pub struct Study {
     folder: PathBuf,
     manifest: Manifest,
+    history: History,
     codebook: Codebook,
+    codebook_digest: String,
+    versions: Arc<Versions>,
+    /// By the digest of each version, which of the values given under it no longer count.
+    affects: Arc<HashMap<String, Affects>>,
+    /// Read when it is first needed.
+    texts: Arc<OnceLock<Texts>>,
 }
 
 impl Study {
     pub fn open(folder: &Path) -> Result<Self> {
-        Self::open_with(folder, Part::Codebook)
+        let study = Self::open_frozen(folder)?;
+        study.check_codebook_unedited()?;
+        Ok(study)
     }
 
-    fn open_with(folder: &Path, codebook: Part) -> Result<Self> {
-        let manifest = Manifest::read(folder)?;
-        let mut study = Self { folder: folder.to_owned(), manifest, codebook: Codebook::default() };
-        let (bytes, place) = study.read(codebook)?;
-        study.codebook = Codebook::parse(&String::from_utf8_lossy(&bytes), &place)?;
+    /// Opens the study whatever has been done to the codebook's editable file.
+    fn open_frozen(folder: &Path) -> Result<Self> {
+        let mut study = Self::listing(folder)?;
+        let (bytes, place) = study.read(Part::Codebook)?;
+        let codebook = Codebook::parse(&String::from_utf8_lossy(&bytes), &place)?;
+        study.take_codebook(disk::digest(&bytes), codebook);
         Ok(study)
+    }
+
+    /// The study's list of files, with no codebook yet.
+    fn listing(folder: &Path) -> Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        let mut study = Self {
+            folder: folder.to_owned(),
+            history: History::read(folder, &manifest.revisions)?,
+            manifest,
+            codebook: Codebook::default(),
+            codebook_digest: String::new(),
+            versions: Arc::default(),
+            affects: Arc::default(),
+            texts: Arc::default(),
+        };
+        study.versions = Arc::new(Versions::read(&study));
+        Ok(study)
+    }
+
+    fn take_codebook(&mut self, digest: String, codebook: Codebook) {
+        self.affects = Arc::new(self.versions.affects(&digest));
+        self.codebook_digest = digest;
+        self.codebook = codebook;
+    }
+
+    /// Today's cards under the codebook with this digest, as a reply to an old pack has to be read.
+    pub fn under_codebook(&self, digest: &str) -> Option<Self> {
+        let mut earlier = self.clone();
+        earlier.take_codebook(digest.to_owned(), self.versions.codebook(digest)?.clone());
+        Some(earlier)
+    }
+
+    fn is_same_revision(&self, other: &Self) -> bool {
+        self.codebook_digest == other.codebook_digest
+            && self.manifest.revisions.len() == other.manifest.revisions.len()
+            && self.history.later.iter().map(|entry| entry.id).eq(other
+                .history
+                .later
+                .iter()
+                .map(|entry| entry.id))
     }
 
     /// The study as it stands now.
@@ -103,23 +180,18 @@ impl Study {
         &self.codebook
     }
 
-    /// The file of the current codebook.
-    pub fn codebook_path(&self) -> PathBuf {
-        let revision = self.manifest.current(Part::Codebook).map_or(1, |(revision, _)| revision);
-        self.folder.join(Part::Codebook.file_name(revision))
-    }
-
     /// Whether the coder has a journal.
     pub fn has_begun(&self, coder: &CoderName) -> bool {
         self.journal_path(coder).exists()
     }
 
+    /// The revisions that stand, from the study's creation.
     pub fn history(&self) -> &[Revision] {
-        &self.manifest.revisions
+        &self.history.standing
     }
 
     pub fn revision(&self) -> usize {
-        self.manifest.revisions.len()
+        self.history.standing.len()
     }
 
     /// The one coder whose cards this folder holds, if it is a kit.
@@ -138,35 +210,8 @@ impl Study {
         Ok(Seating { names: dealt.seats.into_iter().map(|seat| seat.name).collect(), overlap: dealt.overlap })
     }
 
-    /// Holds every file of every revision, and every journal, against its digest. Returns what
-    /// differs. It works on a study too damaged to open.
-    pub fn audit(folder: &Path) -> Result<Vec<Error>> {
-        let unchecked = Self {
-            folder: folder.to_owned(),
-            manifest: Manifest::read(folder)?,
-            codebook: Codebook::default(),
-        };
-        let files = unchecked.history().iter().zip(1..).flat_map(|(revision, number)| {
-            revision.digests.iter().map(move |(&part, digest)| (part, number, digest))
-        });
-        let read = files.map(|(part, number, digest)| unchecked.read_version(part, number, digest));
-        let mut faults: Vec<Error> = read.filter_map(Result::err).collect();
-        for fault in Self::open(folder).map(|study| study.audit_journals()).unwrap_or_default() {
-            if faults.iter().all(|known| known.brief() != fault.brief()) {
-                faults.push(fault);
-            }
-        }
-        Ok(faults)
-    }
-
     fn dealt(&self) -> Result<seats::Seats> {
         self.read_document(Part::Seats)
-    }
-
-    /// The digest of the codebook that stood at a revision.
-    fn codebook_digest(&self, revision: usize) -> String {
-        let mut newest_first = self.history()[..revision].iter().rev();
-        newest_first.find_map(|revision| revision.digests.get(&Part::Codebook)).cloned().unwrap_or_default()
     }
 
     fn journal_path(&self, coder: &CoderName) -> PathBuf {
@@ -177,48 +222,15 @@ impl Study {
         if study_id == self.id() {
             return Ok(());
         }
-        Err(Error::new("this journal belongs to another study").at(Place::file(journal)))
+        Err(Error::new("this journal belongs to another study")
+            .at(Place::file(journal))
+            .hint("move it to that study's `coders` folder"))
     }
 
-    fn read(&self, part: Part) -> Result<(Vec<u8>, Place)> {
-        let (revision, digest) = self.manifest.current(part).ok_or_else(|| match self.kit_for() {
-            Some(coder) => Error::new(format!(
-                "this folder is a kit, with the cards of `{coder}` and no key"
-            ))
-            .hint(format!("send {} back to whoever holds the study", self.journal_path(coder).display())),
-            None => Error::new(format!("the manifest does not list {}", part.file_name(1)))
-                .at(Place::file(self.folder.join(manifest::MANIFEST))),
-        })?;
-        self.read_version(part, revision, digest)
-    }
-
-    fn read_version(&self, part: Part, revision: usize, digest: &str) -> Result<(Vec<u8>, Place)> {
-        let name = part.file_name(revision);
-        let path = self.folder.join(&name);
-        let (bytes, place) = (std::fs::read(&path).cannot("read", &path)?, Place::file(&path));
-        if disk::digest(&bytes) == digest {
-            return Ok((bytes, place));
+    fn check_not_kit(&self) -> Result<()> {
+        match self.kit_for() {
+            Some(_) => Err(Error::new("this folder is a kit; only the study itself can be changed")),
+            None => Ok(()),
         }
-        let error =
-            Error::new(format!("{name} has changed since it was frozen: its digest differs")).at(place);
-        Err(error.hint(match part {
-            Part::Codebook if path == self.codebook_path() && self.kit_for().is_none() => {
-                format!(
-                    "undo the edit, or make it an amendment: blindcode amend {} --reason '...'",
-                    self.argument()
-                )
-            }
-            _ => "restore the file from a copy".to_owned(),
-        }))
-    }
-
-    fn read_document<T: DeserializeOwned>(&self, part: Part) -> Result<T> {
-        let (bytes, place) = self.read(part)?;
-        disk::parse(&bytes, &place, 1)
-    }
-
-    fn read_lines<T: DeserializeOwned + Send>(&self, part: Part) -> Result<Vec<T>> {
-        let (bytes, place) = self.read(part)?;
-        disk::parse_lines(&bytes, &place).into_iter().map(|(parsed, _)| parsed).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::manifest::MANIFEST;
-use super::{Design, Part, Study};
+use super::{Part, Study};
 use crate::text::Result;
 
 const FOLDERS: [&str; 6] = ["coders", "reviewers", "packs", "seals", "revisions", ".locks"];
@@ -23,7 +23,7 @@ impl Study {
 
     /// The places where the files that the study was made from may be.
     pub fn inputs(&self) -> Result<Vec<PathBuf>> {
-        let design: Design = self.read_document(Part::Design)?;
+        let design = self.design()?;
         let recorded = design
             .recipe
             .iter()

@@ -135,8 +135,8 @@ impl Study {
 
     /// The cards whether or not they match their digest, so that a replay can name those that changed.
     pub(crate) fn cards_unchecked(&self) -> text::Result<Vec<Card>> {
-        let Some((revision, _)) = self.manifest.current(Part::Cards) else { return self.cards() };
-        let path = self.folder.join(Part::Cards.file_name(revision));
+        let Some(digest) = self.digest_of(Part::Cards) else { return self.cards() };
+        let path = self.paths_of(Part::Cards, digest).swap_remove(0);
         let bytes = std::fs::read(&path).cannot("read", &path)?;
         disk::parse_lines(&bytes, &Place::file(&path)).into_iter().map(|(card, _)| card).collect()
     }

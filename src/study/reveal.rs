@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
 
 use super::status::SeatWork;
-use super::{CoderName, Design, Event, KeyEntry, Label, Logged, Part, Recorded, Revision, Rulings};
-use super::{Standing, Status, Study};
+use super::{Change, CoderName, Design, Event, Irregularity, KeyEntry, Label, Logged, Part, Recorded};
+use super::{Revision, Rulings, Standing, Status, Study, disk};
 use crate::codebook::{Codebook, QuestionIndex, Reply};
 use crate::model::{CardIndex, CoderIndex};
 use crate::text::{Error, Result};
@@ -50,6 +50,11 @@ pub struct Revealed {
     pub void_rulings: usize,
     pub history: Vec<Revision>,
     pub log: Vec<Logged>,
+    /// What the report's reader should know of lost journals, merged copies and late seats.
+    pub irregularities: Vec<Irregularity>,
+    /// The sample as it stood before the first extension that was made with the results open. Its
+    /// cards are the first ones of `key`, with the hits that they had then.
+    pub before_informed_extension: Option<Sample>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,37 +81,87 @@ impl Revealed {
 
 impl Study {
     pub fn reveal(&self, access: Access) -> Result<Revealed> {
-        let mut log = self.log()?;
-        let (sample, seats) = rayon::join(|| self.sample(), || self.fold_all(&log));
-        let (Sample { design, key }, seats) = (sample?, seats?);
-        let status = Status::of(&seats);
-        if !status.is_finished() {
-            let Access::Peek(command) = access else { return Err(self.not_yet(&status)) };
-            self.record(Event::Peeked { command: command.to_owned() })?;
-            log = self.log()?;
-        }
-        let key = IndexVec::from(key);
-        let positions = by_label(&key);
-        let coders = seats.into_iter().filter_map(|work| spread(work, &positions)).collect();
-        let rulings = self.rulings(&positions, None)?;
+        let card_count = self.texts()?.labels().len();
+        let (sample, seats) =
+            rayon::join(|| self.sample(), || self.fold_all(|work| spread(work, card_count)));
+        let Sample { design, key } = sample?;
+        let (status, coders) = seats?;
+        let rulings = self.standing_rulings()?;
+        self.pass_gate(&status, access)?;
+        let log = self.log()?;
+        let mut irregularities = status.notices;
+        irregularities.extend(rulings.irregularity());
+        irregularities.extend(log.iter().filter_map(|logged| match &logged.event {
+            Event::SeatAdded { coder, after_seals: true, .. }
+            | Event::Reopened { coder: Some(coder), after_seals: true, .. } => {
+                Some(Irregularity::SeatedAfterSeals { coder: coder.clone() })
+            }
+            _ => None,
+        }));
         Ok(Revealed {
             id: self.id().to_owned(),
             tag: self.tag().to_owned(),
             codebook: self.codebook.clone(),
             design,
-            key,
-            coders,
+            key: key.into(),
+            coders: coders.into_iter().flatten().collect(),
             overlap: self.dealt()?.overlap,
-            rulings,
-            void_rulings: self.void_rulings()?.len(),
+            rulings: rulings.rulings(),
+            void_rulings: rulings.void.len(),
             history: self.history().to_vec(),
+            before_informed_extension: self.before_informed_extension(&log)?,
             log,
+            irregularities,
         })
+    }
+
+    /// Refuses, or logs a peek, unless every seat is sealed or closed.
+    pub(super) fn pass_gate(&self, status: &Status, access: Access) -> Result<()> {
+        status.check_readable()?;
+        match access {
+            _ if status.is_finished() => Ok(()),
+            Access::Peek(command) => self.record(Event::Peeked { command: command.to_owned() }),
+            Access::Sealed => Err(self.not_yet(status)),
+        }
+    }
+
+    /// Whether every seat is sealed or closed, or was so before some revision.
+    pub fn were_results_open(&self, status: &Status) -> bool {
+        status.is_finished() || self.history().iter().any(|revision| revision.after_seals)
+    }
+
+    pub(crate) fn design(&self) -> Result<Design> {
+        self.read_document(Part::Design)
     }
 
     /// For commands that draw or attach, which need ids and weights and show nobody a rule.
     pub(crate) fn sample(&self) -> Result<Sample> {
-        Ok(Sample { design: self.read_document(Part::Design)?, key: self.read_lines(Part::Key)? })
+        Ok(Sample { design: self.design()?, key: self.read_lines(Part::Key)? })
+    }
+
+    fn before_informed_extension(&self, log: &[Logged]) -> Result<Option<Sample>> {
+        let history = self.history();
+        let peeks = log.iter().filter(|logged| matches!(logged.event, Event::Peeked { .. }));
+        let after_seals = history.iter().position(|revision| revision.after_seals);
+        let open_from = peeks.map(|logged| logged.revision).chain(after_seals).min().unwrap_or(history.len());
+        let mut informed = open_from..history.len();
+        let Some(extension) = informed.find(|&at| matches!(history[at].change, Change::Extended { .. }))
+        else {
+            return Ok(None);
+        };
+        let read = |part: Part| {
+            let digest = history[..extension].iter().rev().find_map(|revision| revision.digests.get(&part));
+            self.read_version(part, digest.map_or("", String::as_str))
+        };
+        let (design, design_file) = read(Part::Design)?;
+        let (key, key_file) = read(Part::Key)?;
+        Ok(Some(Sample {
+            design: disk::parse(&design, &design_file, 1)?,
+            key: disk::parse_lines(&key, &key_file)
+                .into_iter()
+                .map(|(entry, _)| entry)
+                .collect::<Result<_>>()?,
+        }))
     }
 
     fn not_yet(&self, status: &Status) -> Error {
@@ -115,8 +170,9 @@ impl Study {
             .details(waiting.map(|seat| {
                 format!("{} has not sealed: {} of {} answered", seat.name(), seat.answered, seat.assigned)
             }))
+            .details(status.notices.iter().map(Irregularity::to_string))
             .hint(format!(
-                "close the seat of a coder who has left: blindcode seal {} --coder NAME --absent",
+                "close the seat of a coder who has left: blindcode seat {} --close NAME",
                 self.argument()
             ))
             .hint("`--peek` looks anyway, and every later report says so")
@@ -128,13 +184,16 @@ pub fn by_label(key: &IndexVec<CardIndex, KeyEntry>) -> HashMap<&Label, CardInde
 }
 
 /// A seat's answers, from its own order into the key's.
-fn spread(work: SeatWork, positions: &HashMap<&Label, CardIndex>) -> Option<Coder> {
-    let (assigned, answers) = (index_vec![false; positions.len()], index_vec![None; positions.len()]);
-    let mut coder = Coder { name: work.seat.name?, standing: work.standing, assigned, answers };
-    for (label, answer) in work.seat.cards.iter().zip(work.answers) {
-        if let Some(&card) = positions.get(label) {
-            (coder.assigned[card], coder.answers[card]) = (true, answer);
-        }
+fn spread(work: SeatWork, card_count: usize) -> Option<Coder> {
+    let mut coder = Coder {
+        name: work.coder?,
+        standing: work.standing,
+        assigned: index_vec![false; card_count],
+        answers: index_vec![None; card_count],
+    };
+    for card in work.cards {
+        coder.assigned[card.card] = true;
+        coder.answers[card.card] = card.recorded;
     }
     Some(coder)
 }

@@ -1,40 +1,64 @@
 //! The ways in which a study changes after it is made. Each is one more revision.
+//!
+//! A revision writes new files and then one line that names them, so it happens whole or not at all.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::create::Deck;
+use super::copies::MergedLog;
+use super::create::{Deck, card_files};
 use super::disk::{self, Lock};
-use super::manifest::{Files, Manifest, codebook_files};
-use super::{Card, Change, Design, KeyEntry, NewCard, Part, Sample, Standing, Study};
+use super::history::revisions_path;
+use super::versions::Record;
+use super::{Card, Change, Declared, Design, NewCard, Part, Revision, Sample, Standing, Study};
 use crate::codebook::{Affects, Codebook};
 use crate::text::{Error, FieldPath, Result};
 
 /// The sole right to add the next revision. Dropping it changes nothing.
 pub struct Revising {
     study: Study,
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl Study {
     pub fn revise(&self) -> Result<Revising> {
-        Revising::begin(&self.folder, Part::Codebook)
+        let revising = Self::revise_codebook(&self.folder)?;
+        revising.study.check_codebook_unedited()?;
+        Ok(revising)
     }
 
     /// As [`Self::revise`], for a study whose codebook file may have been edited in place.
     pub fn revise_codebook(folder: &Path) -> Result<Revising> {
-        Revising::begin(folder, Part::Spare)
+        Self::open_frozen(folder)?.check_not_kit()?;
+        let lock = Lock::take_briefly(folder, "revision")?;
+        Ok(Revising { study: Self::open_frozen(folder)?, lock })
+    }
+
+    /// The study as an amendment would leave it, in memory alone, and which of the answers given
+    /// under today's codebook that would affect.
+    pub fn if_amended(&self, codebook: &Codebook, declared: &Declared) -> (Self, Affects) {
+        let digest = disk::digest(codebook.source().as_bytes());
+        let mut amended = self.clone();
+        let versions = Arc::make_mut(&mut amended.versions);
+        versions.add(
+            &self.codebook_digest,
+            digest.clone(),
+            Some(codebook.clone()),
+            Record::Declared(declared),
+        );
+        amended.take_codebook(digest, codebook.clone());
+        let affects = amended.affects.get(&self.codebook_digest).cloned().unwrap_or_default();
+        (amended, affects)
+    }
+
+    /// Whether the study has had this very codebook.
+    pub fn has_had(&self, codebook: &Codebook) -> bool {
+        self.versions.contains(&disk::digest(codebook.source().as_bytes()))
     }
 }
 
 impl Revising {
-    fn begin(folder: &Path, codebook: Part) -> Result<Self> {
-        if Manifest::read(folder)?.kit_for.is_some() {
-            return Err(Error::new("this folder is a kit; only the study itself can be changed"));
-        }
-        let lock = Lock::take_briefly(folder, "revision")?;
-        Ok(Self { study: Study::open_with(folder, codebook)?, _lock: lock })
-    }
-
     /// The study as the revision will find it.
     pub fn study(&self) -> &Study {
         &self.study
@@ -69,11 +93,17 @@ impl Revising {
         self.commit(change, deck.files(design))
     }
 
-    /// Freezes the new codebook. The old one's file gets its own text back, if it was edited in place.
-    pub fn amend(self, codebook: &Codebook, reason: String, affects: Affects) -> Result<Study> {
-        let (old_path, old) = (self.study.codebook_path(), self.study.codebook.clone());
-        let study = self.commit(Change::Amended { reason, affects }, codebook_files(codebook))?;
-        disk::write_whole(&old_path, old.source().as_bytes())?;
+    pub fn amend(self, codebook: &Codebook, reason: String, declared: Declared) -> Result<Study> {
+        let (_, affects) = self.study.if_amended(codebook, &declared);
+        let old = self.study.clone();
+        let change = Change::Amended { reason, affects, declared: Some(declared) };
+        let study = self.commit(change, [(Part::Codebook, codebook.source().into())])?;
+        // Format 1 had a file of its own for each version, and one of those may be what was edited.
+        if let Some(edited) = study.edited_codebook().filter(|edited| *edited != study.working_codebook()) {
+            let text = old.versions.codebook(&old.manifest_codebook(old.manifest.revisions.len()));
+            disk::write_whole(&edited, text.unwrap_or(codebook).source().as_bytes())?;
+        }
+        study.write_working_codebook()?;
         Ok(study)
     }
 
@@ -84,18 +114,24 @@ impl Revising {
             earlier.into_iter().zip(cards).filter(|(old, new)| !old.sections.is_empty() && old != *new);
         let mut replaced: Vec<_> = differing.map(|(old, _)| old.card).collect();
         replaced.sort();
-        self.commit(Change::TextAttached { fields, replaced }, vec![(Part::Cards, disk::lines(cards))])
+        self.commit(Change::TextAttached { fields, replaced }, card_files(cards))
     }
 
     pub fn attach_rule(self, sample: &Sample) -> Result<Study> {
-        let key: &[KeyEntry] = &sample.key;
-        let files = vec![(Part::Design, disk::document(&sample.design)), (Part::Key, disk::lines(key))];
+        let files = [(Part::Design, disk::document(&sample.design)), (Part::Key, disk::lines(&sample.key))];
         self.commit(Change::RuleAttached, files)
     }
 
-    fn commit(mut self, change: Change, files: Files) -> Result<Study> {
-        let after_seals = self.study.status()?.is_finished();
-        self.study.manifest.commit(&self.study.folder, change, after_seals, files)?;
-        self.study.reopen()
+    fn commit(self, change: Change, files: impl IntoIterator<Item = (Part, Vec<u8>)>) -> Result<Study> {
+        let Self { study, lock } = self;
+        let after_seals = study.status()?.is_finished();
+        study.upgrade()?;
+        let mut digests = BTreeMap::new();
+        for (part, bytes) in files {
+            digests.insert(part, disk::write_by_content(&study.folder, part, &bytes)?);
+        }
+        let entry = study.history.next(Revision { at: disk::now(), change, after_seals, digests });
+        MergedLog::read(&revisions_path(&study.folder))?.append(lock, [entry])?;
+        Study::open_frozen(&study.folder)
     }
 }

@@ -1,17 +1,12 @@
-//! Seats: who codes which cards, in what order.
+//! Deals the cards to the seats: who codes which, in what order.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::entries::{CoderEntry, Header};
-use super::manifest::check_format;
-use super::{CoderName, KeyEntry, Label, Study, disk};
+use super::{CoderName, KeyEntry, Label};
 use crate::draw::Stream;
-use crate::text::{Error, IoContext, Place, Result, listed};
+use crate::text::{Error, Result};
 
 pub const MOST_SEATS: usize = 1000;
 
@@ -116,91 +111,4 @@ impl Seats {
         }
         owners
     }
-}
-
-/// The journals in a folder, in order of name.
-pub(super) fn journals_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    if !folder.exists() {
-        return Ok(Vec::new());
-    }
-    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.cannot("read", folder)?;
-    let is_hidden =
-        |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl") && !is_hidden(path));
-    paths.sort();
-    Ok(paths)
-}
-
-/// Reads a journal's first line and none of its answers.
-pub(super) fn read_header(path: &Path) -> Result<Header> {
-    let mut line = Vec::new();
-    File::open(path)
-        .and_then(|file| BufReader::new(file).read_until(b'\n', &mut line))
-        .cannot("read", path)?;
-    let place = Place::file(path);
-    let first: serde_json::Value = disk::parse(line.trim_ascii_end(), &place, 1)?;
-    check_format(first["journal"]["format"].as_u64().map_or(0, |format| format as u32), &place)?;
-    match disk::parse(line.trim_ascii_end(), &place, 1)? {
-        CoderEntry::Journal(header) => Ok(header),
-        _ => Err(disk::damaged("a journal starts with its header").at(place.line(1))),
-    }
-}
-
-impl Study {
-    /// The seats, with the names that have claimed them.
-    pub(super) fn seats(&self) -> Result<Vec<Seat>> {
-        let mut seats = self.dealt()?.seats;
-        let mut claims = Vec::new();
-        for path in journals_in(&self.folder.join("coders"))? {
-            let header = read_header(&path)?;
-            self.check_own(&header.study, &path)?;
-            if path != self.journal_path(&header.coder) {
-                let error = Error::new(format!("this file is a copy of the journal of `{}`", header.coder));
-                return Err(error.at(Place::file(path)).hint("move it out of the study"));
-            }
-            claims.push((header, path));
-        }
-        claims.sort_by_key(|(header, _)| header.at);
-        for (header, path) in claims {
-            if seats.iter().any(|seat| seat.name.as_ref() == Some(&header.coder)) {
-                continue;
-            }
-            // In two synced copies, two coders can claim one seat. Where all seats hold the same
-            // cards, the later coder moves to a free one.
-            let count = seats.len();
-            let wanted = header.seat.saturating_sub(1) % count;
-            let mut candidates = (0..count).map(|step| (wanted + step) % count);
-            let free = candidates
-                .find(|&seat| seats[seat].name.is_none() && same_cards(&seats[seat], &seats[wanted]));
-            let free = free.ok_or_else(|| {
-                let error = Error::new(format!("the study has no seat for `{}`", header.coder));
-                error.at(Place::file(path)).hint("move this journal out of the study")
-            })?;
-            seats[free].name = Some(header.coder);
-        }
-        Ok(seats)
-    }
-
-    /// The coder's seat, or the free one that they would claim.
-    pub(super) fn seat_for(&self, coder: &CoderName) -> Result<Seat> {
-        let mut seats = self.seats()?;
-        let names: Vec<CoderName> = seats.iter().filter_map(|seat| seat.name.clone()).collect();
-        if let Some(other) = names.iter().find(|name| name.clashes_with(coder) && *name != coder) {
-            let error = Error::new(format!("`{coder}` differs from the coder `{other}` only in letter case"));
-            return Err(error.hint(format!("if that is you, use `{other}`")));
-        }
-        let own = seats.iter().position(|seat| seat.name.as_ref() == Some(coder));
-        let position =
-            own.or_else(|| seats.iter().position(|seat| seat.name.is_none())).ok_or_else(|| {
-                let error = Error::new(format!("there is no free seat for `{coder}`"));
-                error.hint(format!("the study's seats belong to {}", listed(&names, "and")))
-            })?;
-        Ok(seats.swap_remove(position))
-    }
-}
-
-fn same_cards(a: &Seat, b: &Seat) -> bool {
-    let set = |seat: &'_ Seat| seat.cards.iter().cloned().collect::<foldhash::HashSet<Label>>();
-    a.number == b.number || set(a) == set(b)
 }

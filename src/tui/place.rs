@@ -1,14 +1,12 @@
 //! The way from screen to screen.
 
 use std::path::Path;
-use std::time::Duration;
 
 use super::terminal::Terminal;
-use super::widgets::prompt::Prompt;
 use super::{coding, home, new_study, report, review, waiting};
-use crate::study::{Access, CoderName, Desk, Revealed, Standing, Status, Study};
-use crate::text::{Error, Result, listed};
-use crate::workflow::recent::{Recent, data_folder};
+use crate::study::{Access, CoderName, Desk, Revealed, Study};
+use crate::text::{Error, Result};
+use crate::workflow::seats::{self, Opened};
 
 /// A screen with what it needs already open, so that a refusal is shown where it was asked for.
 pub enum Place {
@@ -28,21 +26,10 @@ pub enum Place {
 impl Place {
     /// The coder's cards, or what follows them once they have sealed.
     pub fn coding(study: &Study, coder: &CoderName) -> Result<Self> {
-        let study = study.reopen()?;
-        let desk = study.desk(coder, Duration::ZERO)?;
-        // The demo's coder has a name of our choosing.
-        let is_demo = data_folder().is_ok_and(|folder| study.folder().starts_with(folder.join("demos")));
-        Recent::remember(study.folder(), Some(coder).filter(|_| !is_demo));
-        if desk.blind().standing != Standing::Coding {
-            return Ok(Self::Waiting(study));
-        }
-        if desk.blind().cards.is_empty() {
-            return Err(
-                Error::new(format!("no card was dealt to `{coder}`")).hint("`blindcode seal` ends this seat")
-            );
-        }
-        desk.blind().check_ready()?;
-        Ok(Self::Coding(Box::new(desk)))
+        Ok(match seats::open(study, coder)? {
+            Opened::Cards(desk) => Self::Coding(desk),
+            Opened::Done(study) => Self::Waiting(*study),
+        })
     }
 
     pub fn review(study: &Study, revealed: Revealed) -> Result<Self> {
@@ -97,23 +84,4 @@ impl Place {
             };
         }
     }
-}
-
-/// Asks who is about to code. It suggests no name but the one `remembered`, since a wrong guess
-/// would open another coder's answers.
-pub fn ask_coder(status: &Status, remembered: Option<&CoderName>) -> Prompt {
-    let named: Vec<&CoderName> = status.waiting().filter_map(|seat| seat.coder.as_ref()).collect();
-    let has_free_seat = status.waiting().any(|seat| seat.coder.is_none());
-    let has_sealed = |name: &CoderName| {
-        !named.contains(&name) && status.seats.iter().any(|seat| seat.coder.as_ref() == Some(name))
-    };
-    let suggestion = remembered.filter(|name| named.contains(name) || (has_free_seat && !has_sealed(name)));
-    let mut message = "Type your name.".to_owned();
-    if !named.is_empty() {
-        message += &format!(" Still coding: {}.", listed(&named, "and"));
-    }
-    if has_free_seat {
-        message += " A new name takes a free seat.";
-    }
-    Prompt::new("Who is coding?", message, suggestion.map_or("", CoderName::as_str))
 }

@@ -1,15 +1,38 @@
 //! Multiplies a study's sample. The longer walk contains the first, so it is still one systematic sample.
 
+use std::fmt;
+
 use super::draw::{Moved, locate_unchanged, replay};
 use crate::population::Progress;
 use crate::study::{Design, Recipe, Study};
-use crate::text::{Error, Result};
+use crate::text::{Error, FieldPath, Result};
 
 pub struct Extended {
     pub study: Study,
     pub cards: usize,
     pub new_cards: usize,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Debug)]
+pub enum Warning {
+    RuleNotAttached(FieldPath),
+    TextNotAttached,
+    ResultsWereOpen,
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RuleNotAttached(field) => {
+                write!(out, "the rule `{field}` has no values for the new cards until it is attached again")
+            }
+            Self::TextNotAttached => out.write_str("attach the new cards' text before they are coded"),
+            Self::ResultsWereOpen => {
+                out.write_str("the results could be seen before this extension, and the report will say so")
+            }
+        }
+    }
 }
 
 pub fn extend(study: &Study, times: u32, moved: &Moved, progress: Progress) -> Result<Extended> {
@@ -33,16 +56,17 @@ pub fn extend(study: &Study, times: u32, moved: &Moved, progress: Progress) -> R
     let sources = locate_unchanged(recipe, study.folder(), moved)?;
     let recipe = Recipe { times: recipe.times.saturating_mul(times.into()), ..recipe.clone() };
     let run = replay(&recipe, &sample.design, &sources, progress)?;
-    let (cards, new_cards) = (run.cards.len(), run.cards.len().saturating_sub(sample.key.len()));
+    let cards = run.cards.len();
+    let new_cards = cards.saturating_sub(sample.key.len());
 
     let attached = sample.design.rules.iter().filter(|rule| rule.added_afterwards);
-    let mut warnings: Vec<String> = attached
-        .map(|rule| {
-            format!("the rule `{}` has no values for the new cards until it is attached again", rule.field)
-        })
-        .collect();
+    let mut warnings: Vec<Warning> =
+        attached.map(|rule| Warning::RuleNotAttached(rule.field.clone())).collect();
     if recipe.sections.is_empty() || revising.study().has_attached_text() {
-        warnings.push("attach the new cards' text before they are coded".to_owned());
+        warnings.push(Warning::TextNotAttached);
+    }
+    if revising.study().were_results_open(&revising.study().status()?) {
+        warnings.push(Warning::ResultsWereOpen);
     }
     let design = Design { strata: run.design.strata, recipe: Some(recipe), ..sample.design };
     Ok(Extended { study: revising.extend(times, &design, run.cards)?, cards, new_cards, warnings })

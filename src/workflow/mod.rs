@@ -15,6 +15,7 @@ pub mod recode;
 pub mod records;
 pub mod review;
 pub mod save;
+pub mod seats;
 pub mod submit;
 pub mod typed;
 pub mod verify;

@@ -1,10 +1,12 @@
-//! What blindcode remembers between runs: recent studies and the coder's name.
+//! What blindcode remembers between runs: recent studies.
+//!
+//! It remembers no name. Two people may share an account, and a name that is offered is accepted unread.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::study::{CoderName, write_whole};
+use crate::study::{Study, write_whole};
 use crate::text::{Error, IoContext, Result};
 
 const MOST_STUDIES: usize = 30;
@@ -24,8 +26,6 @@ pub fn data_folder() -> Result<PathBuf> {
 /// A convenience, so no failure to read or keep it ever stops the work.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recent {
-    /// The name last used at the coding screen.
-    pub coder: Option<CoderName>,
     /// The latest first.
     pub studies: Vec<PathBuf>,
 }
@@ -40,14 +40,26 @@ impl Recent {
         recent
     }
 
+    /// The same, led by the study that the program was started in, if any.
+    pub fn with_current_folder() -> Self {
+        if Study::open(Path::new(".")).is_ok() {
+            Self::add(Path::new("."));
+        }
+        Self::load()
+    }
+
+    /// As [`Self::add`].
+    pub fn remember(study: &Path, _: Option<()>) {
+        Self::add(study);
+    }
+
     /// Puts the study first on the list.
-    pub fn remember(study: &Path, coder: Option<&CoderName>) {
+    pub fn add(study: &Path) {
         let Ok(study) = study.canonicalize() else { return };
         let mut recent = Self::load();
         recent.studies.retain(|other| *other != study);
         recent.studies.insert(0, study);
         recent.studies.truncate(MOST_STUDIES);
-        recent.coder = coder.cloned().or(recent.coder);
         if let (Some(path), Ok(bytes)) = (Self::path(), serde_json::to_vec_pretty(&recent)) {
             let _ = write_whole(&path, &bytes);
         }

@@ -5,19 +5,22 @@ use std::path::Path;
 
 use super::draw::{Moved, Run, locate, replay};
 use crate::population::Progress;
-use crate::study::{Card, KeyEntry, NewCard, Recipe, Sample, Study};
+use crate::study::{Audit, Card, Irregularity, KeyEntry, NewCard, Recipe, Sample, Study};
 use crate::text::{Error, Result, listed};
 
 #[derive(Default)]
 pub struct Verified {
     /// All that differs. Empty for a sound study.
     pub faults: Vec<Error>,
+    /// What the study's history holds that is no fault of its files.
+    pub notices: Vec<Irregularity>,
     /// How many cards were drawn again; `None` where the study holds no draw of its own.
     pub replayed: Option<usize>,
 }
 
 pub fn verify(folder: &Path, moved: &Moved, progress: Progress) -> Result<Verified> {
-    let mut verified = Verified { faults: Study::audit(folder)?, replayed: None };
+    let Audit { faults, notices } = Study::audit(folder)?;
+    let mut verified = Verified { faults, notices, replayed: None };
     match check_draw(folder, moved, progress, &mut verified) {
         Err(error) if verified.faults.is_empty() => return Err(error),
         // A file that fails its digest also stops the replay, and is reported once.

@@ -13,7 +13,8 @@ fn amend(sandbox: &Sandbox, from: &str, to: &str) -> String {
 }
 
 fn sent_back(sandbox: &Sandbox, coder: &str) -> Vec<usize> {
-    let mut rows: Vec<usize> = sandbox.cards("s", coder).iter().map(|(_, text)| number(text)).collect();
+    let mut rows: Vec<usize> =
+        sandbox.cards("s --peek", coder).iter().map(|(_, text)| number(text)).collect();
     rows.sort_unstable();
     rows
 }
@@ -37,7 +38,8 @@ fn a_new_meaning_sends_back_the_answers_that_chose_it_and_voids_their_rulings() 
         ["ruling", "split"]
     );
     assert_says(&sandbox.ok("report s").stdout, &["it was unclear", "version 2"]);
-    assert_eq!(sandbox.read("s/codebook.toml"), CODEBOOK);
+    assert_eq!(sandbox.read("s/codebook.spare"), CODEBOOK);
+    assert_eq!(sandbox.read("s/codebook.toml"), sandbox.read("book.toml"));
     sandbox.ok("verify s");
 }
 
@@ -45,7 +47,7 @@ fn a_new_meaning_sends_back_the_answers_that_chose_it_and_voids_their_rulings() 
 fn each_kind_of_change_sends_back_what_it_affects() {
     let (bugs, all): (&[usize], &[usize]) = (&[0, 3, 6, 9], &Vec::from_iter(0..12));
     let changes = [
-        ("Read the text.", "Read all of the text.", &[][..]),
+        ("Read the text.", "Read  the text.", &[][..]),
         ("It is broken.\"", "It is  broken.\", family = \"bad\", key = \"z\"", &[]),
         ("{ id = 2 }", "{ id = \"2a\" }, { id = \"2b\" }", bugs),
         ("{ id = 3 }", "{ id = 3 }, { id = 4 }", bugs),
@@ -96,7 +98,7 @@ fn an_edit_in_place_is_caught_and_can_become_the_amendment() {
         sandbox.fails(line, &["codebook.toml has changed", "blindcode amend s"]);
     }
     sandbox.ok("amend s --reason narrower");
-    assert_eq!((sandbox.read("s/codebook.toml").as_str(), sent_back(&sandbox, "ann").len()), (CODEBOOK, 4));
+    assert_eq!((sandbox.read("s/codebook.spare").as_str(), sent_back(&sandbox, "ann").len()), (CODEBOOK, 4));
     assert_says(&sandbox.ok("codebook show s").stdout, &["It once worked."]);
 }
 
@@ -160,7 +162,7 @@ fn a_review_that_was_open_during_an_amendment_records_nothing() {
     let sandbox = finished("");
     let study = Study::open(&sandbox.path("s")).unwrap();
     let mut revealed = study.reveal(Access::Sealed).unwrap();
-    let mut desk = study.ruling_desk(&"cat".parse().unwrap(), &revealed).unwrap();
+    let mut desk = study.ruling_desk(&"cat".parse().unwrap()).unwrap();
     amend(&sandbox, "It is broken.", "It once worked.");
     let verdict = Verdict {
         card: 0.into(),

@@ -50,10 +50,10 @@ fn format_1_gives_the_same_answers_and_figures() {
 #[test]
 fn a_newer_format_is_refused_whatever_else_it_holds() {
     let sandbox = format_1();
-    sandbox.edit("s/coders/ann.jsonl", "\"format\":1", "\"format\":2");
-    sandbox.fails("status s", &["ann.jsonl", "format 2", "newer blindcode"]);
-    sandbox.write("s/study.json", r#"{"format": 2, "revisions": "elsewhere"}"#);
+    sandbox.edit("s/coders/ann.jsonl", "\"format\":1", "\"format\":3");
+    sandbox.fails("status s", &["ann.jsonl", "format 3", "newer blindcode"]);
+    sandbox.write("s/study.json", r#"{"format": 3, "revisions": "elsewhere"}"#);
     for line in ["status s", "report s", "verify s", "pack s --coder ann"] {
-        sandbox.fails(line, &["study.json", "format 2", "newer blindcode"]);
+        sandbox.fails(line, &["study.json", "format 3", "newer blindcode"]);
     }
 }

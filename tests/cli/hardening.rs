@@ -12,18 +12,6 @@ use proptest::prelude::*;
 use crate::fixture::{ROWS, files, finished, reading, study};
 use crate::support::{Sandbox, seeded};
 
-fn copy(sandbox: &Sandbox, from: &str, to: &str) {
-    let _ = std::fs::remove_dir_all(sandbox.path(to));
-    for entry in walkdir::WalkDir::new(sandbox.path(from)).into_iter().map(Result::unwrap) {
-        let target = sandbox.path(to).join(entry.path().strip_prefix(sandbox.path(from)).unwrap());
-        if entry.path().is_dir() {
-            std::fs::create_dir(target).unwrap()
-        } else {
-            _ = std::fs::copy(entry.path(), target).unwrap()
-        }
-    }
-}
-
 /// Each seat's assigned and answered cards, from a study that must be whole.
 fn counts(sandbox: &Sandbox) -> Option<(usize, Vec<(usize, usize)>)> {
     let study = sandbox.path("s").exists().then(|| Study::open(&sandbox.path("s")).unwrap())?;
@@ -40,7 +28,7 @@ fn counts(sandbox: &Sandbox) -> Option<(usize, Vec<(usize, usize)>)> {
 fn survives_kills(sandbox: &Sandbox, line: &str) {
     let has_study = sandbox.path("s").exists();
     if has_study {
-        copy(sandbox, "s", "before");
+        sandbox.copy("s", "before");
     }
     let (before, start) = (counts(sandbox), Instant::now());
     sandbox.ok(line);
@@ -49,7 +37,7 @@ fn survives_kills(sandbox: &Sandbox, line: &str) {
     let mut stream = Stream::new(1, line);
     for _ in 0..60 {
         if has_study {
-            copy(sandbox, "before", "s")
+            sandbox.copy("before", "s")
         } else {
             std::fs::remove_dir_all(sandbox.path("s")).unwrap()
         }
@@ -136,7 +124,7 @@ fn a_full_disk_loses_nothing_and_leaves_nothing_half_made() {
     let entries = listing();
     for line in [
         "submit s --coder ann a.json",
-        "amend s --codebook book.toml --reason r",
+        "amend s --codebook book.toml --reason r --wording-only",
         "draw rows.jsonl --codebook book.toml -n 4 --out t",
     ] {
         crate::support::assert_says(&fails_under(&sandbox, &limit(3), line), &["cannot write"]);

@@ -138,10 +138,10 @@ fn names_are_safe_and_seats_run_out() {
 #[test]
 fn two_synced_copies_may_each_claim_the_first_seat() {
     let sandbox = study("");
-    sandbox.code("s", "ann", reading);
-    std::fs::rename(sandbox.path(JOURNAL), sandbox.path("away")).unwrap();
+    sandbox.copy("s", "t");
+    sandbox.code("t", "ann", reading);
     sandbox.code("s", "bob", reading);
-    std::fs::rename(sandbox.path("away"), sandbox.path(JOURNAL)).unwrap();
+    sandbox.write(JOURNAL, sandbox.read("t/coders/ann.jsonl"));
     assert_eq!(sandbox.json("status s --format json")["finished"], true);
     assert_eq!([sandbox.answered("ann"), sandbox.answered("bob")], [ROWS as u64; 2]);
 }
@@ -173,8 +173,14 @@ fn a_sealed_journal_that_changes_stops_the_report() {
     let sealed = sandbox.read(JOURNAL);
     sandbox.edit(JOURNAL, "\"size\":\"2\"", "\"size\":\"3\"");
     sandbox.fails("report s", &["ann.jsonl", "changed since it was sealed"]);
-    sandbox.write(JOURNAL, format!("{sealed}{}\n", sealed.lines().nth(ROWS).unwrap()));
-    sandbox.fails("report s", &["ann.jsonl:15", "after the seal"]);
+    let last = sealed.lines().nth(ROWS).unwrap();
+    sandbox.write(JOURNAL, sealed.replace(&format!("{last}\n"), ""));
+    sandbox.fails("report s", &["ann.jsonl:13", "changed since it was sealed"]);
+    let mut forged: serde_json::Value = serde_json::from_str(last).unwrap();
+    forged["answer"]["id"] = "1".into();
+    forged["answer"]["values"] = json!({ "kind": "other", "rude": false });
+    sandbox.write(JOURNAL, format!("{sealed}{forged}\n"));
+    sandbox.fails("report s", &["ann has not sealed", "answered 1 card differently"]);
 }
 
 #[test]
@@ -184,7 +190,7 @@ fn an_absent_coder_is_closed_and_keeps_the_answers_given() {
     answer(&sandbox, "bob", 2);
     sandbox.ok("seal s --coder bob --absent");
     sandbox.fails("report s", &["seat 3"]);
-    sandbox.ok("seal s --coder cat --absent");
+    sandbox.ok("seat s --close 3");
     assert_says(&sandbox.ok("report s").stdout, &["bob", "absent"]);
     assert_eq!(sandbox.json("report s --format json")["questions"]["kind"]["agreement"]["cards"], 2);
     sandbox.fails("code s --coder bob --with true", &["closed as absent"]);

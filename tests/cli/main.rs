@@ -14,6 +14,7 @@ mod import;
 mod inputs;
 mod journals;
 mod layers;
+mod merging;
 mod recode;
 mod report;
 mod review;

@@ -31,6 +31,19 @@ impl Sandbox {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Makes the folder `to` a copy of `from`.
+    pub fn copy(&self, from: &str, to: &str) {
+        let _ = std::fs::remove_dir_all(self.path(to));
+        for entry in walkdir::WalkDir::new(self.path(from)).into_iter().map(Result::unwrap) {
+            let target = self.path(to).join(entry.path().strip_prefix(self.path(from)).unwrap());
+            if entry.path().is_dir() {
+                std::fs::create_dir(target).unwrap()
+            } else {
+                _ = std::fs::copy(entry.path(), target).unwrap()
+            }
+        }
+    }
+
     /// Replaces the first `from` in a file, which must be there.
     pub fn edit(&self, name: &str, from: &str, to: &str) {
         let text = self.read(name);

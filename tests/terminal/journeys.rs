@@ -31,7 +31,7 @@ fn from_file_to_report(sandbox: &Sandbox, typed_path: &str, rows: &str) {
     let report = sandbox.json("report issues-study --format json");
     assert_eq!(report["questions"]["kind"]["shares"]["question"]["sample"]["value"].as_f64(), Some(0.1));
     sandbox.ok("verify issues-study");
-    sandbox.open("").wait_for("issues-study").wait_for("coding as bob");
+    sandbox.open("").wait_for("issues-study").wait_for("✓ finished");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The home screen: recent studies, a new study, the demo.
 
+mod seats;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -20,6 +21,7 @@ use crate::study::Study;
 use crate::text::Result;
 use crate::workflow::demo;
 use crate::workflow::recent::Recent;
+use crate::workflow::seats::Overview;
 
 /// What the home screen opens with.
 #[derive(Default)]
@@ -30,11 +32,8 @@ pub struct Arrival {
 }
 
 pub fn run(terminal: &mut Terminal, arrival: Arrival) -> Result<Place> {
-    if Study::open(Path::new(".")).is_ok() {
-        Recent::remember(Path::new("."), None);
-    }
-    let recent = Recent::load();
-    let mut host = Host::new(Home::new(recent.studies.into_iter().map(look_at).collect(), recent.coder));
+    let mut host =
+        Host::new(Home::new(Recent::with_current_folder().studies.into_iter().map(look_at).collect()));
     if let Some(folder) = arrival.drawn {
         offer(&mut host.screen, &folder)?;
     }
@@ -53,12 +52,11 @@ pub fn run(terminal: &mut Terminal, arrival: Arrival) -> Result<Place> {
 }
 
 fn look_at(folder: PathBuf) -> Listed {
-    let read = |study: Study| Ok((study.codebook().title.clone(), study.status()?));
-    Listed { progress: Study::open(&folder).and_then(read), folder }
+    Listed { progress: Overview::of(&folder), folder }
 }
 
 fn offer(home: &mut Home, folder: &Path) -> Result<()> {
-    Recent::remember(Study::open(folder)?.folder(), None);
+    Recent::add(Study::open(folder)?.folder());
     home.offer(look_at(whole_path(folder)));
     Ok(())
 }
@@ -72,6 +70,11 @@ fn perform(home: &mut Home, effect: Effect) -> Result<Option<Place>> {
         Effect::NewStudy => Place::NewStudy,
         Effect::Quit => Place::Exit,
         Effect::Open(folder) => return offer(home, &folder).map(|()| None),
+        Effect::ChangeSeats(folder, change) => {
+            let seat = change.make(&Study::open(&folder)?)?;
+            home.seats_changed(look_at(folder), &seat);
+            return Ok(None);
+        }
         Effect::ReadFolder => {
             if let Some(Overlay::Path(picker)) = &mut home.overlay {
                 picker.read_folder();

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::study::{CoderName, Status};
+use crate::study::{CoderName, SeatStatus};
 use crate::text::{Error, Result};
 use crate::tui::keys::Action;
 use crate::tui::look::Notice;
@@ -10,6 +10,7 @@ use crate::tui::widgets::list::List;
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::paths::PathPicker;
 use crate::tui::widgets::prompt::Prompt;
+use crate::workflow::seats::{Overview, SeatChange};
 
 /// The rows above the studies: an action, its name and what it is for.
 pub(super) const STARTS: [(Action, &str, &str); 3] = [
@@ -20,8 +21,6 @@ pub(super) const STARTS: [(Action, &str, &str); 3] = [
 
 pub struct Home {
     pub(super) studies: Vec<Listed>,
-    /// The name last coded under.
-    pub(super) coder: Option<CoderName>,
     /// The selected one of the starts and the studies.
     pub(super) row: usize,
     pub(super) list: List,
@@ -31,20 +30,33 @@ pub struct Home {
 
 pub struct Listed {
     pub folder: PathBuf,
-    /// The codebook's title and the seats' counts.
-    pub progress: Result<(String, Status)>,
+    pub progress: Result<Overview>,
 }
 
 pub(super) enum Overlay {
-    Menu(Menu<Action>),
-    Name(Prompt),
+    Study(Menu<StudyCommand>),
+    Seats(Menu<Option<SeatChange>>),
+    /// Who is about to code.
+    Coder(Prompt),
+    /// Who is to get a new seat.
+    NewCoder(Prompt),
     Path(PathPicker),
+}
+
+/// What can be done with a study.
+#[derive(Clone, Copy)]
+pub(super) enum StudyCommand {
+    Code,
+    Review,
+    Report,
+    Seats,
 }
 
 pub enum Effect {
     Code(PathBuf, CoderName),
     Review(PathBuf),
     Report(PathBuf),
+    ChangeSeats(PathBuf, SeatChange),
     Open(PathBuf),
     ReadFolder,
     NewStudy,
@@ -53,9 +65,9 @@ pub enum Effect {
 }
 
 impl Home {
-    pub fn new(studies: Vec<Listed>, coder: Option<CoderName>) -> Self {
+    pub fn new(studies: Vec<Listed>) -> Self {
         let row = if studies.is_empty() { 0 } else { STARTS.len() };
-        Self { studies, coder, row, list: List::default(), overlay: None, notice: None }
+        Self { studies, row, list: List::default(), overlay: None, notice: None }
     }
 
     pub(super) fn selected(&self) -> Option<&Listed> {
@@ -70,14 +82,24 @@ impl Home {
     pub fn offer(&mut self, listed: Listed) {
         self.studies.retain(|other| other.folder != listed.folder);
         self.studies.insert(0, listed);
-        (self.row, self.overlay) = (STARTS.len(), None);
+        self.row = STARTS.len();
+        self.overlay = None;
         self.offer_selected();
+    }
+
+    /// Takes the result of an [`Effect::ChangeSeats`].
+    pub fn seats_changed(&mut self, listed: Listed, seat: &SeatStatus) {
+        if let Some(selected) = self.selected_mut() {
+            *selected = listed;
+        }
+        self.overlay = None;
+        self.notice = Some(Notice::done(super::seats::outcome(seat)));
     }
 
     /// Shows why an effect could not be had, where it was asked for.
     pub fn refused(&mut self, error: Error) {
         let slot = match &mut self.overlay {
-            Some(Overlay::Name(prompt)) => &mut prompt.fault,
+            Some(Overlay::Coder(prompt) | Overlay::NewCoder(prompt)) => &mut prompt.fault,
             Some(Overlay::Path(picker)) => &mut picker.fault,
             _ => &mut self.notice,
         };

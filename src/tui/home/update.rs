@@ -3,24 +3,26 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::state::{Effect, Home, Overlay, STARTS};
+use super::seats;
+use super::state::{Effect, Home, Overlay, STARTS, StudyCommand};
 use crate::study::{SeatStatus, Status};
 use crate::text::listed;
 use crate::tui::keys::{Action, Mode};
 use crate::tui::look::{self, Notice};
-use crate::tui::place::ask_coder;
 use crate::tui::screen::Screen;
 use crate::tui::widgets::list::List;
 use crate::tui::widgets::menu::{Menu, Outcome};
 use crate::tui::widgets::paths::{PathPicker, Wanted};
+use crate::tui::widgets::seats::ask_coder;
+use crate::workflow::seats::SeatChange;
 
 impl Screen for Home {
     type Effect = Effect;
 
     fn mode(&self) -> Mode {
         match &self.overlay {
-            Some(Overlay::Menu(menu)) => menu.mode(),
-            Some(Overlay::Name(_)) => Mode::Typing,
+            Some(Overlay::Study(_) | Overlay::Seats(_)) => Mode::Menu,
+            Some(Overlay::Coder(_) | Overlay::NewCoder(_)) => Mode::Typing,
             Some(Overlay::Path(_)) => Mode::Path,
             None => Mode::Home,
         }
@@ -32,15 +34,28 @@ impl Screen for Home {
         match &mut self.overlay {
             _ if action == Action::Quit => return Some(Effect::Quit),
             None => return self.on_list(action),
-            Some(Overlay::Menu(menu)) => match menu.update(&action) {
+            Some(Overlay::Study(menu)) => match menu.update(&action) {
                 Outcome::Open => return None,
                 Outcome::Closed => {}
-                Outcome::Chosen(action) => {
+                Outcome::Chosen(command) => {
                     self.overlay = None;
-                    return self.on_list(action);
+                    return self.on_study(command);
                 }
             },
-            Some(Overlay::Name(prompt)) => match prompt.update(&action, str::parse) {
+            Some(Overlay::Seats(menu)) => match menu.update(&action) {
+                Outcome::Open => return None,
+                Outcome::Closed => {}
+                Outcome::Chosen(change) => {
+                    self.overlay = change.is_none().then(|| Overlay::NewCoder(seats::ask_name()));
+                    return Some(Effect::ChangeSeats(folder?, change?));
+                }
+            },
+            Some(Overlay::NewCoder(prompt)) => match prompt.update(&action, str::parse) {
+                Outcome::Open => return None,
+                Outcome::Closed => {}
+                Outcome::Chosen(coder) => return Some(Effect::ChangeSeats(folder?, SeatChange::Add(coder))),
+            },
+            Some(Overlay::Coder(prompt)) => match prompt.update(&action, str::parse) {
                 Outcome::Open => return None,
                 Outcome::Closed => {}
                 Outcome::Chosen(coder) => return Some(Effect::Code(folder?, coder)),
@@ -76,7 +91,9 @@ impl Home {
                 self.overlay = Some(Overlay::Path(PathPicker::new(Wanted::Study)));
                 return Some(Effect::ReadFolder);
             }
-            Action::Code | Action::Review | Action::Report => return self.on_study(&action),
+            Action::Code => return self.on_study(StudyCommand::Code),
+            Action::Review => return self.on_study(StudyCommand::Review),
+            Action::Report => return self.on_study(StudyCommand::Report),
             Action::Escape => return Some(Effect::Quit),
             _ => {}
         }
@@ -86,25 +103,27 @@ impl Home {
     /// The selected study's counts, or else a message on why there are none.
     fn status(&mut self) -> Option<Status> {
         match self.selected().map(|listed| &listed.progress) {
-            Some(Ok((_, status))) => return Some(status.clone()),
+            Some(Ok(overview)) => return Some(overview.status.clone()),
             Some(Err(error)) => self.notice = Some(error.clone().into()),
             None => self.notice = Some(Notice::warning("Move to a study first.")),
         }
         None
     }
 
-    fn on_study(&mut self, action: &Action) -> Option<Effect> {
-        let (status, folder) = (self.status()?, self.selected()?.folder.clone());
-        match (action, status.is_finished()) {
-            (Action::Code, false) => {
-                self.overlay = Some(Overlay::Name(ask_coder(&status, self.coder.as_ref())))
-            }
-            (Action::Code, true) => {
+    fn on_study(&mut self, command: StudyCommand) -> Option<Effect> {
+        let status = self.status()?;
+        let folder = self.selected()?.folder.clone();
+        match (command, status.is_finished()) {
+            (StudyCommand::Seats, _) => self.overlay = Some(Overlay::Seats(seats::menu(&status))),
+            (StudyCommand::Code, false) => self.overlay = Some(Overlay::Coder(ask_coder(&status))),
+            (StudyCommand::Code, true) => {
                 self.notice = Some(Notice::warning("Every seat is sealed. Press r for the report."))
             }
-            (_, false) => self.notice = Some(Notice::warning(not_yet(&status))),
-            (Action::Review, true) => return Some(Effect::Review(folder)),
-            (_, true) => return Some(Effect::Report(folder)),
+            (StudyCommand::Review | StudyCommand::Report, false) => {
+                self.notice = Some(Notice::warning(not_yet(&status)))
+            }
+            (StudyCommand::Review, true) => return Some(Effect::Review(folder)),
+            (StudyCommand::Report, true) => return Some(Effect::Report(folder)),
         }
         None
     }
@@ -112,13 +131,16 @@ impl Home {
     pub(super) fn offer_selected(&mut self) {
         let (Some(status), Some(listed)) = (self.status(), self.selected()) else { return };
         let title = look::short_name(&listed.folder);
-        let menu = match status.is_finished() {
-            true => Menu::new(title, "Every seat is sealed.")
-                .item('r', "Read the report", Action::Report)
-                .item('v', "Review the disagreements", Action::Review),
-            false => Menu::new(title, not_yet(&status)).item('c', "Code my cards", Action::Code),
-        };
-        self.overlay = Some(Overlay::Menu(menu));
+        let menu =
+            if status.is_finished() {
+                Menu::new(title, "Every seat is sealed.")
+                    .item('r', "Read the report", StudyCommand::Report)
+                    .item('v', "Review the disagreements", StudyCommand::Review)
+            } else {
+                Menu::new(title, not_yet(&status)).item('c', "Code my cards", StudyCommand::Code)
+            };
+        self.overlay =
+            Some(Overlay::Study(menu.item('s', "Add, close or reopen a seat", StudyCommand::Seats)));
     }
 }
 

@@ -11,6 +11,7 @@ use crate::tui::look;
 use crate::tui::widgets::list::GUTTER;
 use crate::tui::widgets::seats::seat_lines;
 use crate::tui::widgets::wrap::{at_most, clipped, fitted, width_of, wrapped};
+use crate::workflow::seats::Overview;
 
 const PURPOSE: &str = "Draw a sample, have it coded blind, and see how far the coders agree.";
 const BAR: usize = 12;
@@ -18,13 +19,12 @@ const BAR: usize = 12;
 impl Home {
     pub(super) fn draw(&mut self, frame: &mut Frame, whole: Rect) {
         let (mut area, width) = (whole, look::inset(whole).width);
-        let coder = self.coder.as_ref().map(|coder| format!("coding as {coder}")).unwrap_or_default();
         look::title_bar(
             frame,
             &mut area,
             "blindcode",
             vec![Span::styled(env!("CARGO_PKG_VERSION"), look::QUIET)],
-            &coder,
+            "",
         );
         look::put_top(frame, &mut area, wrapped(&format!("\n{PURPOSE}\n"), width, look::PLAIN));
         let notice = self.notice.iter().flat_map(|notice| notice.lines(width)).collect();
@@ -36,8 +36,9 @@ impl Home {
         }
         self.view_list(frame, look::inset(area));
         match &mut self.overlay {
-            Some(Overlay::Menu(menu)) => menu.view(frame, whole),
-            Some(Overlay::Name(prompt)) => prompt.view(frame, whole),
+            Some(Overlay::Study(menu)) => menu.view(frame, whole),
+            Some(Overlay::Seats(menu)) => menu.view(frame, whole),
+            Some(Overlay::Coder(prompt) | Overlay::NewCoder(prompt)) => prompt.view(frame, whole),
             Some(Overlay::Path(picker)) => picker.view(frame, whole),
             None => {}
         }
@@ -65,7 +66,7 @@ impl Home {
 
 fn study_line(listed: &Listed, column: usize, room: usize) -> Line<'static> {
     let mut line = Line::from(fitted(&look::short_name(&listed.folder), column) + "  ");
-    let Ok((title, status)) = &listed.progress else {
+    let Ok(Overview { title, status }) = &listed.progress else {
         line.push_span(Span::styled("cannot be opened", look::BAD));
         return line;
     };
@@ -96,7 +97,11 @@ fn standing(status: &Status, answered: usize, assigned: usize) -> Span<'static> 
 fn details(listed: &Listed, width: u16) -> Vec<Line<'static>> {
     let mut lines = at_most(wrapped(&listed.folder.display().to_string(), width, look::QUIET), 2);
     lines.extend(match &listed.progress {
-        Ok((_, status)) => seat_lines(status, width),
+        Ok(Overview { status, .. }) => {
+            let notices =
+                status.notices.iter().flat_map(|notice| wrapped(&notice.to_string(), width, look::NOTABLE));
+            seat_lines(status, width).into_iter().chain(notices).collect()
+        }
         Err(error) => wrapped(&error.brief(), width, look::BAD),
     });
     lines

@@ -39,10 +39,10 @@ impl OpenReview {
         let review = Review::new(revealed, study.map(Study::cards).transpose()?, filter, hiding);
         let mut open = Self { host: Host::new(review), study: study.cloned(), desk: None };
         let Some(study) = study else { return Ok(open) };
-        Recent::remember(study.folder(), None);
+        Recent::add(study.folder());
         match reviewer {
             Some(reviewer) => open.sign_in(reviewer)?,
-            None => open.host.screen.ask_name(Recent::load().coder.as_ref()),
+            None => open.host.screen.ask_name(),
         }
         Ok(open)
     }
@@ -70,7 +70,7 @@ impl OpenReview {
 
     fn sign_in(&mut self, reviewer: &CoderName) -> Result<()> {
         let Some(study) = &self.study else { return Ok(()) };
-        let desk = self.desk.insert(study.ruling_desk(reviewer, &self.host.screen.work.revealed)?);
+        let desk = self.desk.insert(study.ruling_desk(reviewer)?);
         self.host.screen.signed_in(desk.reviewer().clone());
         Ok(())
     }

@@ -100,7 +100,7 @@ impl Review {
     fn may_rule(&mut self) -> bool {
         match (&self.cards, &self.work.reviewer) {
             (None, _) => self.warn("Coders' files alone are read-only. Review their study to rule."),
-            (_, None) => self.ask_name(None),
+            (_, None) => self.ask_name(),
             _ => return true,
         }
         false

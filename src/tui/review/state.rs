@@ -101,9 +101,9 @@ impl Review {
         }
     }
 
-    pub fn ask_name(&mut self, suggestion: Option<&CoderName>) {
+    pub fn ask_name(&mut self) {
         let message = "Rulings go in a journal under your name. Esc lets you look without ruling.";
-        let prompt = Prompt::new("Who is reviewing?", message, suggestion.map_or("", CoderName::as_str));
+        let prompt = Prompt::new("Who is reviewing?", message, "");
         self.overlay = Some(Overlay::Name(prompt));
     }
 

@@ -9,10 +9,10 @@ use crate::study::{CoderName, Status};
 use crate::text::{Error, Result, shell_word};
 use crate::tui::keys::{Action, Mode};
 use crate::tui::look::Notice;
-use crate::tui::place::ask_coder;
 use crate::tui::screen::Screen;
 use crate::tui::widgets::menu::Outcome;
 use crate::tui::widgets::prompt::Prompt;
+use crate::tui::widgets::seats::ask_coder;
 
 pub struct Waiting {
     pub(super) folder: String,
@@ -70,9 +70,7 @@ impl Screen for Waiting {
                 Outcome::Closed => self.prompt = None,
                 Outcome::Open => {}
             },
-            (Action::Code, None) if !self.status.is_finished() => {
-                self.prompt = Some(ask_coder(&self.status, None))
-            }
+            (Action::Code, None) if !self.status.is_finished() => self.prompt = Some(ask_coder(&self.status)),
             (Action::Escape, None) => return Some(Effect::Leave),
             _ => {}
         }

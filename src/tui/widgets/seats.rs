@@ -1,10 +1,11 @@
-//! How far each seat has come.
+//! How far each seat has come, and who sits down next.
 
 use ratatui::text::{Line, Span};
 
+use super::prompt::Prompt;
 use super::wrap::{fitted, width_of};
 use crate::study::{SeatStatus, Standing, Status};
-use crate::text::thousands;
+use crate::text::{listed, thousands};
 use crate::tui::look;
 
 pub fn seat_lines(status: &Status, width: u16) -> Vec<Line<'static>> {
@@ -26,4 +27,17 @@ fn seat_line(seat: &SeatStatus, column: usize, width: u16) -> Line<'static> {
     line.extend(look::progress_bar(seat.answered, seat.assigned, bar));
     line.extend([counts.into(), standing]);
     line
+}
+
+/// Asks who is about to code. It suggests no name, since a wrong guess would open another coder's answers.
+pub fn ask_coder(status: &Status) -> Prompt {
+    let named: Vec<_> = status.waiting().filter_map(|seat| seat.coder.as_ref()).collect();
+    let mut message = "Type your name.".to_owned();
+    if !named.is_empty() {
+        message += &format!(" Still coding: {}.", listed(&named, "and"));
+    }
+    if status.seats.iter().any(SeatStatus::is_free) {
+        message += " A new name takes a free seat.";
+    }
+    Prompt::new("Who is coding?", message, "")
 }

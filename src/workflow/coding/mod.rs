@@ -6,7 +6,7 @@ pub use form::{CardForm, has_marks, is_set, marks, summary};
 use form::{Draft, blank};
 
 use crate::codebook::{Answer, Codebook, Kind, Reply, Value};
-use crate::study::{Blind, Desk, Source};
+use crate::study::{Blind, Desk, Source, Unanswered};
 use crate::text::Result;
 
 /// It is made from a [`Blind`], so it cannot hold the key. Cards go by their position in the seat.
@@ -183,7 +183,7 @@ impl Assignment {
         if desk.refresh()? {
             return Ok(Sealing::Revised);
         }
-        desk.seal(self.unanswered() > 0)?;
+        desk.seal(if self.unanswered() > 0 { Unanswered::LeaveOut } else { Unanswered::Refuse })?;
         Ok(Sealing::Sealed)
     }
 }

@@ -13,7 +13,6 @@ mod sheets;
 mod unread;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
@@ -230,25 +229,20 @@ fn gaps(layout: &Layout, codes: &Codes, cards: &IndexMap<RowId, Rows>) -> Vec<St
     layout.coders.iter().zip(&codes.by_coder).filter_map(gap).collect()
 }
 
-/// Records each coder's answers through their own desk, and seals it.
+/// Records each coder's answers in a sealed journal.
 pub(super) fn fill(
     study: &Study,
     coders: &[CoderName],
     by_coder: Vec<HashMap<RowId, Answer>>,
     model: Option<&str>,
 ) -> Result<()> {
-    let ids: HashMap<_, _> = study.sample()?.key.into_iter().map(|entry| (entry.card, entry.id)).collect();
+    let ids: Vec<_> = study.sample()?.key.into_iter().map(|entry| (entry.card, entry.id)).collect();
+    let source = Source { route: Route::Import, model: model.map(str::to_owned) };
+    let seats = study.seating()?.names;
     coders.par_iter().zip(by_coder).try_for_each(|(coder, mut answers)| {
-        let mut desk = study.desk(coder, Duration::ZERO)?;
-        let cards = desk.blind().cards.iter().enumerate();
-        let given: Vec<_> = cards
-            .filter_map(|(position, card)| Some((position, answers.remove(&ids[&card.card])?)))
-            .collect();
-        desk.record(
-            &given,
-            &Source { route: Route::Import, model: model.map(str::to_owned), ..Source::default() },
-        )?;
-        desk.seal(true)
+        let seat = seats.iter().position(|name| name.as_ref() == Some(coder)).expect("the study seats them");
+        let given = ids.iter().filter_map(|(card, id)| Some((card.clone(), answers.remove(id)?)));
+        study.import_journal(seat + 1, coder, given, &source)
     })
 }
 
@@ -276,7 +270,7 @@ fn rule_on(study: &Study, given: Vec<(RowId, Answer, Place)>) -> Result<usize> {
     let verdicts = check_verdicts(&revealed, verdicts, &mut problems);
     problems.finish(FAILED)?;
     if !verdicts.is_empty() {
-        study.ruling_desk(&FINAL.parse()?, &revealed)?.rule(&mut revealed, &verdicts)?;
+        study.ruling_desk(&FINAL.parse()?)?.rule(&mut revealed, &verdicts)?;
     }
     Ok(verdicts.len())
 }

@@ -3,8 +3,11 @@
 use std::ops::Range;
 use std::str::FromStr;
 
+use rayon::prelude::*;
+
 use super::{Format, render};
-use crate::study::Blind;
+use crate::codebook::Codebook;
+use crate::study::{Blind, Card};
 
 const MOST_BATCHES: usize = 1_000_000;
 
@@ -48,21 +51,41 @@ pub(super) fn even(cards: usize, count: usize) -> Vec<Range<usize>> {
 
 /// Batches as full as the limits allow. A card too large for any batch gets one of its own.
 pub fn cut(blind: &Blind, format: Format, limits: Limits) -> Vec<Range<usize>> {
-    let size = |cards: &[&_]| limits.bytes.map_or(0, |_| render(&blind.codebook, cards, format, &[]).len());
-    let (mut batches, mut start, mut used) = (Vec::new(), 0, 0);
-    for (position, card) in blind.cards.iter().enumerate() {
-        let alone = size(&[card]);
-        // The guide is written once, so a further card costs what a second copy of it would.
-        // The slack is for the count of cards, which gains digits.
-        let further = limits.bytes.map_or(0, |_| size(&[card, card]) - alone + 1);
+    let (fixed, costs) = match limits.bytes {
+        Some(_) => sizes(blind, format),
+        None => (0, vec![0; blind.cards.len()]),
+    };
+    let mut batches = Vec::new();
+    let mut start = 0;
+    let mut used = fixed;
+    for (position, cost) in costs.into_iter().enumerate() {
         let is_full = limits.cards.is_some_and(|most| position - start >= most)
-            || limits.bytes.is_some_and(|most| used + further > most);
+            || limits.bytes.is_some_and(|most| used + cost > most);
         if position > start && is_full {
             batches.push(start..position);
             start = position;
+            used = fixed;
         }
-        used = if position == start { alone } else { used + further };
+        used += cost;
     }
     batches.push(start..blind.cards.len());
     batches
+}
+
+/// The bytes that every pack has, and those that each card adds.
+fn sizes(blind: &Blind, format: Format) -> (usize, Vec<usize>) {
+    let Some(first) = blind.cards.first() else { return (0, Vec::new()) };
+    // A card costs what a second copy of it would.
+    let cost = |codebook: &Codebook, card: &Card| {
+        render(codebook, &[card, card], format, &[]).len() - render(codebook, &[card], format, &[]).len()
+    };
+    // The guide and the questions add the same to each card, so they are written out for the first alone.
+    let mut bare = blind.codebook.clone();
+    bare.guide.clear();
+    bare.questions.clear();
+    let first_cost = cost(&blind.codebook, first);
+    let fixed = render(&blind.codebook, &[first], format, &[]).len() - first_cost;
+    // The one byte more is for the count of cards, which gains digits.
+    let extra = first_cost - cost(&bare, first) + 1;
+    (fixed, blind.cards.par_iter().map(|card| cost(&bare, card) + extra).collect())
 }

@@ -3,25 +3,25 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 use crate::codebook::{Applies, QuestionIndex, Reply};
 use crate::model::{CardIndex, Readers};
 use crate::population::{ReadOptions, Row, Source};
-use crate::study::{Label, Revealed, Ruling, Study, Verdict, by_label};
+use crate::study::{Label, OnConflict, Revealed, Ruling, Study, Verdict, VoidRuling, by_label};
 use crate::text::{Error, FieldPath, Place, Problems, Result, same_name};
 use crate::workflow::typed;
 
 /// The rulings in a file that differ from those that stand. A row is `card`, `question` and
 /// `ruling`, or `card` with a field for each question; `reason` is optional, and so is a ruling.
-/// Unless it is to `replace` them, it may neither change a ruling nor bring a void one back.
+/// Unless it is to replace them, it may neither change a ruling nor bring a void one back.
 pub fn read_verdicts(
     study: &Study,
     revealed: &Revealed,
     file: &Path,
     options: &ReadOptions,
-    replace: bool,
+    on_conflict: OnConflict,
 ) -> Result<Vec<Verdict>> {
     let table = typed::keyed_rows(Source::path(file), options, "card")?;
     let is_about_rulings = |column: &String| {
@@ -39,14 +39,19 @@ pub fn read_verdicts(
             .check(row_verdicts(revealed, &cards, row, options).map_err(|fault| fault.at(row.place.clone())));
         verdicts.extend(found.into_iter().flatten().map(|verdict| (verdict, row.place.clone())));
     }
-    let void = study.void_rulings()?;
-    for (verdict, place) in verdicts.iter().filter(|(verdict, _)| !replace && verdict.reply != Reply::Missing)
-    {
-        let (label, question) =
-            (&revealed.key[verdict.card].card, &revealed.codebook.questions[verdict.question]);
+    let void: HashSet<VoidRuling> = study.void_rulings()?.into_iter().collect();
+    let is_checked = |verdict: &Verdict| on_conflict == OnConflict::Refuse && verdict.reply != Reply::Missing;
+    for (verdict, place) in verdicts.iter().filter(|(verdict, _)| is_checked(verdict)) {
+        let label = &revealed.key[verdict.card].card;
+        let question = &revealed.codebook.questions[verdict.question];
+        let as_void = || VoidRuling {
+            card: label.clone(),
+            question: question.id.clone(),
+            value: question.json(&verdict.reply),
+        };
         let fault = match revealed.rulings.get(&(verdict.card, verdict.question)) {
             Some(ruling) if ruling.reply != verdict.reply => "already has a different ruling",
-            None if void.contains(&(label.clone(), question.id.clone(), question.json(&verdict.reply))) => {
+            None if void.contains(&as_void()) => {
                 "had this ruling before the study changed, so the file may be an old one"
             }
             _ => continue,

@@ -15,12 +15,13 @@ use crate::workflow::typed;
 /// Fields that our own packs and exports have beside the answers.
 const PASSED_OVER: [&str; 5] = ["sections", "id", "hits", "weight", "stratum"];
 
+#[derive(Clone, Copy)]
 pub struct Terms<'a> {
     pub options: &'a ReadOptions,
     pub replace: bool,
     pub model: Option<&'a str>,
-    /// Whether the last pack that had the card at this position is older than the codebook. If so,
-    /// an answer that repeats one that was sent back is taken for an old file.
+    /// Whether the row for the card at this position may be older than the codebook. If so, an answer
+    /// that repeats one that was sent back is taken for an old file.
     pub is_behind: &'a dyn Fn(usize) -> bool,
     /// The cards that were asked for, where that is not the whole seat.
     pub batch: Option<&'a [usize]>,
@@ -29,12 +30,13 @@ pub struct Terms<'a> {
 pub struct Checked {
     /// Those that change the journal, by the card's position.
     pub answers: Vec<(usize, Answer)>,
+    /// The rows that give a card the answer which it has.
+    pub repeated: Vec<(usize, Place)>,
     pub tally: Tally,
     pub warnings: Vec<String>,
 }
 
 pub fn check(blind: &Blind, rows: &[Row], terms: &Terms) -> Result<Checked> {
-    blind.check_ready()?;
     let cards = terms.batch.map_or_else(|| (0..blind.cards.len()).collect(), <[usize]>::to_vec);
     let positions = cards.into_iter().map(|card| (&blind.cards[card].card, card)).collect();
     let mut reader = Reader {
@@ -54,23 +56,31 @@ pub fn check(blind: &Blind, rows: &[Row], terms: &Terms) -> Result<Checked> {
             reader.problems.push(Error::new(message).at(row.place.clone()));
         }
     }
-    let mut checked = Checked { answers: Vec::new(), tally: Tally::default(), warnings: reader.warnings };
+    let mut checked = Checked {
+        answers: Vec::new(),
+        repeated: Vec::new(),
+        tally: Tally::default(),
+        warnings: reader.warnings,
+    };
+    let mut has_conflict = false;
     for (card, (answer, place)) in given {
         match blind.answers[card].as_ref().filter(|recorded| recorded.is_complete()) {
             Some(recorded) if recorded.answer == answer => {
                 checked.tally.unchanged += 1;
+                checked.repeated.push((card, place.clone()));
                 // Naming the model late changes no value, and the report must still learn of it.
                 if terms.model.is_none() || terms.model == recorded.model.as_deref() {
                     continue;
                 }
             }
-            Some(_) if !terms.replace => {
-                reader.problems.push(conflict(&blind.cards[card].card).at(place.clone()))
-            }
+            Some(_) if !terms.replace => has_conflict = true,
             Some(_) => checked.tally.replaced += 1,
             None => checked.tally.new += 1,
         }
         checked.answers.push((card, answer));
+    }
+    if has_conflict {
+        reader.problems.push(conflict(&blind.coder));
     }
     reader.problems.finish("nothing was submitted")?;
     Ok(checked)
@@ -196,8 +206,7 @@ impl Reader<'_> {
         if let Some((card, earlier)) = card.and_then(|card| Some((card, self.blind.answers[card].as_ref()?)))
         {
             if !replace && repeats(codebook, &stated.replies, earlier) && (self.terms.is_behind)(card) {
-                let error = Error::new("this is the answer that an amendment sent back");
-                stated.faults.push(error.hint("answer from a new pack, or confirm it with `--replace`"));
+                stated.faults.push(sent_back_again());
             }
             let is_whole = codebook.unanswered(&answer.replies).next().is_none();
             // The row that answered a card which was sent back may come a second time.
@@ -223,6 +232,11 @@ impl Reader<'_> {
 
 fn text<'a>(name: &str, json: &'a Json) -> Result<&'a str> {
     scalar_text(json).ok_or_else(|| Error::new(format!("`{name}` takes text")))
+}
+
+pub fn sent_back_again() -> Error {
+    Error::new("this is the answer that an amendment sent back")
+        .hint("answer from a new pack, or confirm it with `--replace`")
 }
 
 /// Whether `replies` say nothing new on the questions that an amendment sent back.

@@ -9,10 +9,11 @@ use std::time::Duration;
 pub use program::Program;
 
 use super::pack::{self, Format, Limits};
+use super::seats::CoderProgress;
 use super::submit::{Terms, check};
 use super::typed;
 use crate::population::{self, ReadOptions};
-use crate::study::{Desk, Route, Source};
+use crate::study::{CoderName, Desk, Route, Source, Study, Unanswered};
 use crate::text::{Error, Result, listed};
 
 /// A command that fails this many batches on end is broken, and further calls would only cost.
@@ -29,6 +30,8 @@ pub struct Request {
     pub timeout: Duration,
     pub retries: usize,
     pub model: Option<String>,
+    /// Seal once every card is answered.
+    pub seal: bool,
 }
 
 pub enum Progress<'a> {
@@ -42,6 +45,14 @@ pub enum Progress<'a> {
     },
 }
 
+/// Opens the coder's seat. A study that cannot be coded yet claims none.
+pub fn open(study: &Study, coder: &CoderName) -> Result<Desk> {
+    if !study.has_begun(coder) {
+        study.blind(coder)?.check_ready()?;
+    }
+    study.desk(coder, Duration::ZERO)
+}
+
 /// Runs until every card is answered, the command has used up its tries, or `stop` is set. Each
 /// reply is saved as it comes, so a later run goes on from there.
 pub fn code_with(
@@ -52,7 +63,11 @@ pub fn code_with(
 ) -> Result<()> {
     let blind = desk.blind();
     blind.check_ready()?;
-    let unanswered = |batch: std::ops::Range<usize>| batch.filter(|&card| !blind.is_answered(card)).collect();
+    // A seat that is sealed or closed keeps its unanswered cards, so that it is refused below.
+    let is_skipped = |card: usize| desk.is_sealed(card) && blind.check_open().is_ok();
+    let unanswered = |batch: std::ops::Range<usize>| {
+        batch.filter(|&card| !blind.is_answered(card) && !is_skipped(card)).collect()
+    };
     let mut batches: Vec<Vec<usize>> =
         pack::cut(blind, request.format, request.limits).into_iter().map(unanswered).collect();
     batches.retain(|batch| !batch.is_empty());
@@ -60,7 +75,7 @@ pub fn code_with(
         desk.blind().check_open()?;
     }
     let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let run = Run { desk: Mutex::new(desk), request, stop, tell };
+    let run = Run { desk: Mutex::new(&mut *desk), request, stop, tell };
     let work = || {
         while !stop.load(Relaxed) && failures.load(Relaxed) < MOST_FAILURES_ON_END {
             let number = next.fetch_add(1, Relaxed);
@@ -74,7 +89,11 @@ pub fn code_with(
     std::thread::scope(|scope| {
         let workers: Vec<_> = (0..request.jobs.min(batches.len())).map(|_| scope.spawn(work)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().expect("a worker does not panic"))
-    })
+    })?;
+    if request.seal && CoderProgress::of(desk).open == 0 {
+        desk.seal(Unanswered::Refuse)?;
+    }
+    Ok(())
 }
 
 struct Run<'a> {
@@ -136,10 +155,7 @@ impl<'a> Run<'a> {
             }
             Err(refusal) => return Ok(Err(refusal)),
         };
-        desk.record(
-            &answers,
-            &Source { route: Route::Command, model: self.request.model.clone(), ..Source::default() },
-        )?;
+        desk.record(&answers, &Source { route: Route::Command, model: self.request.model.clone() })?;
         (self.tell)(Progress::Saved(answers.len()));
         cards.retain(|&card| !desk.blind().is_answered(card));
         let skipped = listed(cards.iter().map(|&card| &desk.blind().cards[card].card), "and");

@@ -1,0 +1,49 @@
+//! `seals/NAME.jsonl`: a receipt for each seal. A journal that loses its seal cannot show that itself.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::copies::{MergedLog, journals_in};
+use super::disk::Lock;
+use super::ids::EntryId;
+use super::journal::{Entry, Journal};
+use super::{CoderName, Study};
+use crate::text::Result;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub coder: CoderName,
+    pub seat: usize,
+    pub seal: EntryId,
+}
+
+impl Entry for Receipt {}
+
+impl Study {
+    fn receipts_folder(&self) -> PathBuf {
+        self.folder.join("seals")
+    }
+
+    /// Everyone's, each as often as there are copies of it.
+    pub(super) fn receipts(&self) -> Result<Vec<Receipt>> {
+        let mut receipts = Vec::new();
+        for path in journals_in(&self.receipts_folder())? {
+            receipts.extend(Journal::<Receipt>::read(&path)?.lines.into_iter().map(|line| line.entry));
+        }
+        Ok(receipts)
+    }
+
+    /// Writes a receipt for each of these seals that has none.
+    pub(super) fn note_seals(&self, coder: &CoderName, seat: usize, seals: &[EntryId]) -> Result<()> {
+        if seals.is_empty() {
+            return Ok(());
+        }
+        let lock = Lock::take_briefly(&self.folder, &format!("seals-{}", coder.file_stem()))?;
+        let path = self.receipts_folder().join(coder.file_name());
+        let log = MergedLog::read_where(&path, |receipt: &Receipt| receipt.coder == *coder)?;
+        let new = seals.iter().filter(|&&seal| log.entries.iter().all(|(_, receipt)| receipt.seal != seal));
+        let new: Vec<Receipt> = new.map(|&seal| Receipt { coder: coder.clone(), seat, seal }).collect();
+        log.append(lock, new)
+    }
+}
