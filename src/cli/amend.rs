@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::output;
+use super::reading::with_progress;
 use super::shared::StudyArg;
 use crate::codebook::{Affected, Affects};
 use crate::text::{Error, Result, counted, listed};
@@ -50,7 +51,9 @@ pub fn run(args: Args) -> Result<()> {
     if dry_run || asks {
         output::say(format!("The codebook would be version {version}."));
         say_affected(&amendment.affects);
-        amendment.foreseen_effect()?.iter().for_each(|effect| say_effect(effect, Tense::Would));
+        with_progress(|_| amendment.foreseen_effect())?
+            .iter()
+            .for_each(|effect| say_effect(effect, Tense::Would));
     }
     output::warn(&amendment.warnings);
     if dry_run {
@@ -60,7 +63,7 @@ pub fn run(args: Args) -> Result<()> {
         return Err(Error::new("the codebook was not amended"));
     }
     let affects = amendment.affects.clone();
-    let effect = amendment.make()?;
+    let effect = with_progress(|_| amendment.make())?;
     output::say(format!("The codebook is now version {version}."));
     if !asks {
         say_affected(&affects);

@@ -1,6 +1,7 @@
 //! `blindcode export`.
 
 use super::output;
+use super::reading::with_progress;
 use super::shared::StudyArg;
 use crate::text::Result;
 use crate::workflow::export::{What, export};
@@ -22,5 +23,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    output::data(&export(&args.study.open()?, args.what, args.format, args.peek)?)
+    let study = args.study.open()?;
+    output::data(&with_progress(|_| export(&study, args.what, args.format, args.peek))?)
 }

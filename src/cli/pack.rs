@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::output;
+use super::reading::with_progress;
 use super::shared::{self, StudyArg};
 use crate::study::{Access, CoderName};
 use crate::text::{Result, counted, shell_word};
@@ -41,23 +42,16 @@ pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
     let submit = format!("blindcode submit {} --coder {}", study.argument(), shell_word(&args.coder));
     if let Some(folder) = &args.kit {
-        study.write_kit(&args.coder, folder)?;
+        with_progress(|_| study.write_kit(&args.coder, folder))?;
         let kit = shell_word(folder.display());
         output::say(format!(
             "Code the kit anywhere with: blindcode code {kit}\nTake it back with: {submit} {kit}"
         ));
         return Ok(());
     }
-    let pack = pack(
-        &study,
-        &args.coder,
-        Request {
-            format: args.format,
-            batch: args.batch,
-            max_bytes: args.max_bytes,
-            access: Access::new(args.peek, "pack"),
-        },
-    )?;
+    let access = Access::new(args.peek, "pack");
+    let request = Request { format: args.format, batch: args.batch, max_bytes: args.max_bytes, access };
+    let pack = with_progress(|_| pack(&study, &args.coder, request))?;
     output::data(&pack.text)?;
     output::warn(&pack.warnings);
     let (number, of) = pack.batch;

@@ -1,5 +1,6 @@
 //! `blindcode seal`.
 
+use super::reading::with_progress;
 use super::shared::{self, StudyArg};
 use super::{output, seat, status};
 use crate::study::{CoderName, Desk, Standing, Unanswered};
@@ -28,8 +29,8 @@ pub fn run(args: Args) -> Result<()> {
     if args.absent {
         return seat::make(&study, &SeatChange::Close(coder.to_string()));
     }
-    let desk =
-        seats::seal(&study, coder, if args.incomplete { Unanswered::LeaveOut } else { Unanswered::Refuse })?;
+    let unanswered = if args.incomplete { Unanswered::LeaveOut } else { Unanswered::Refuse };
+    let desk = with_progress(|_| seats::seal(&study, coder, unanswered))?;
     say_progress(&desk);
     if CoderProgress::of(&desk).owes_answers {
         output::warn([format!(
@@ -66,7 +67,7 @@ pub fn say_progress(desk: &Desk) {
         }
     });
     if standing != Standing::Coding
-        && let Ok(status) = study.status()
+        && let Ok(status) = with_progress(|_| study.status())
     {
         output::say(status::next_step(study, &status));
     }

@@ -1,5 +1,6 @@
 //! `blindcode seat`.
 
+use super::reading::with_progress;
 use super::shared::{self, StudyArg};
 use super::{output, status};
 use crate::study::{CoderName, Standing, Study};
@@ -42,7 +43,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 pub fn make(study: &Study, change: &SeatChange) -> Result<()> {
-    let seat = change.make(study)?;
+    let seat = with_progress(|_| change.make(study))?;
     let which = seat
         .coder
         .as_ref()

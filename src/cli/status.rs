@@ -4,6 +4,7 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::output;
+use super::reading::with_progress;
 use super::shared::StudyArg;
 use crate::study::{Irregularity, SeatStatus, Standing, Status, Study};
 use crate::text::{Object, Result, listed, one_line, thousands};
@@ -27,7 +28,7 @@ enum Format {
 
 pub fn run(args: Args) -> Result<()> {
     let study = args.study.open()?;
-    let status = study.status()?;
+    let status = with_progress(|_| study.status())?;
     output::warn(status.notices.iter().filter(|notice| !matches!(notice, Irregularity::Unreadable(_))));
     match args.format {
         Format::Text => output::data(&text(&study, &status)),

@@ -62,11 +62,17 @@ impl CoderJournal {
         let mut journal = Self::default();
         journal.answers.reserve_exact(file.lines.len());
         let mut format_1 = Format1::default();
+        let mut owner = None;
         for Line { entry, number, span } in file.lines {
             let place = whole.line(number as u64);
             match entry.with_more(false) {
                 // Two copies may each have started the journal.
-                CoderEntry::Journal(_) => {}
+                CoderEntry::Journal(Header { study, coder, .. }) => {
+                    let named = (study, coder);
+                    if *owner.get_or_insert_with(|| named.clone()) != named {
+                        return Err(disk::damaged("another journal starts here").at(place));
+                    }
+                }
                 CoderEntry::Answer(mut answer) => {
                     format_1.identify_answer(&mut answer);
                     journal.add_answer(answer, place);

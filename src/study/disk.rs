@@ -98,7 +98,7 @@ pub(super) fn write_by_content(study: &Path, part: Part, bytes: &[u8]) -> Result
     write_whole(&path, bytes).map(|()| digest)
 }
 
-fn parent(path: &Path) -> &Path {
+pub(super) fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -114,7 +114,7 @@ pub(super) fn sync(file: &File) -> io::Result<()> {
 
 /// Makes a rename durable where a folder can be opened and synced, which leaves out Windows and some
 /// network mounts. The rename has happened either way, so a failure here must not be reported as its own.
-fn sync_folder(folder: &Path) {
+pub(super) fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 

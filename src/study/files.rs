@@ -94,10 +94,13 @@ impl Study {
         let revisions = &self.manifest.revisions;
         let last = revisions.iter().rposition(|revision| revision.digests.contains_key(&Part::Codebook));
         let numbered = self.folder.join(Part::Codebook.file_name(last.unwrap_or(0) + 1));
-        let is_edited = |path: &PathBuf| {
-            std::fs::read(path).is_ok_and(|bytes| !self.versions.contains(&disk::digest(&bytes)))
-        };
-        [numbered, self.working_codebook()].into_iter().find(is_edited)
+        [numbered, self.working_codebook()]
+            .into_iter()
+            .find(|path| path.is_file() && !self.holds_a_version(path))
+    }
+
+    fn holds_a_version(&self, path: &Path) -> bool {
+        std::fs::read(path).is_ok_and(|bytes| self.versions.contains(&disk::digest(&bytes)))
     }
 
     pub(super) fn check_codebook_unedited(&self) -> Result<()> {
@@ -124,12 +127,15 @@ impl Study {
         let files = revisions.flat_map(|revision| &revision.digests).filter(|(part, _)| is_held(**part));
         let mut audit = Audit::default();
         for (&part, digest) in files.chain(&manifest.kit_digests) {
-            let mut paths = listing.paths_of(part, digest);
-            if paths.len() > 1 {
-                // The editable file moves on with each amendment, and its spare stays.
-                paths.retain(|path| *path != listing.working_codebook());
-            }
-            audit.faults.extend(paths.iter().filter_map(|path| read_checked(path, digest).err()));
+            let paths = listing.paths_of(part, digest);
+            // A codebook that has a spare may be edited in place, to become another version.
+            let is_other_version = |path: &&PathBuf| {
+                paths.len() > 1
+                    && path.extension().is_some_and(|extension| extension == "toml")
+                    && (listing.holds_a_version(path) || **path == listing.working_codebook())
+            };
+            let frozen = paths.iter().filter(|path| !is_other_version(path));
+            audit.faults.extend(frozen.filter_map(|path| read_checked(path, digest).err()));
         }
         audit.faults.extend(listing.check_codebook_unedited().err());
         if let Ok(study) = Self::open_frozen(folder) {

@@ -60,15 +60,22 @@ pub struct Declared {
     pub wording_only: bool,
 }
 
+/// What a revision changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Line {
+    Codebook,
+    Sample,
+}
+
 impl Change {
-    pub(super) fn is_amendment(&self) -> bool {
-        matches!(self, Self::Amended { .. })
+    fn line(&self) -> Line {
+        if matches!(self, Self::Amended { .. }) { Line::Codebook } else { Line::Sample }
     }
 }
 
 /// The codebook's version at a revision: 1, and one more for each amendment.
 pub fn codebook_version(history: &[Revision], revision: usize) -> usize {
-    1 + history.iter().take(revision).filter(|revision| revision.change.is_amendment()).count()
+    1 + history.iter().take(revision).filter(|revision| revision.change.line() == Line::Codebook).count()
 }
 
 /// A line of `revisions.jsonl`.
@@ -111,14 +118,13 @@ impl History {
         Ok(Self::new(first, later))
     }
 
-    pub fn new(first: &[Revision], later: Vec<RevisionEntry>) -> Self {
+    fn new(first: &[Revision], later: Vec<RevisionEntry>) -> Self {
         let mut history = Self { standing: first.to_vec(), later };
-        let stands = |entry: &&RevisionEntry| {
-            let winner = history.branch_ends(&entry.revision.change)[0];
-            history.lineage(winner).any(|ancestor| ancestor.id == entry.id)
-        };
-        let standing: Vec<_> =
-            history.later.iter().filter(stands).map(|entry| entry.revision.clone()).collect();
+        let winners = [Line::Codebook, Line::Sample].map(|line| history.branch_ends(line).first().copied());
+        let mut standing: Vec<_> =
+            winners.into_iter().flatten().flat_map(|end| history.lineage(end)).collect();
+        standing.sort_by_key(|entry| (entry.number, entry.id));
+        let standing: Vec<Revision> = standing.into_iter().map(|entry| entry.revision.clone()).collect();
         history.standing.extend(standing);
         history
     }
@@ -128,7 +134,7 @@ impl History {
         RevisionEntry {
             id: EntryId::random(),
             number: self.later.last().map_or(self.standing.len(), |last| last.number) + 1,
-            follows: self.branch_ends(&revision.change).iter().map(|end| end.id).collect(),
+            follows: self.branch_ends(revision.change.line()).iter().map(|end| end.id).collect(),
             revision,
         }
     }
@@ -152,11 +158,9 @@ impl History {
         self.later.iter().all(|other| !other.follows.contains(&entry.id))
     }
 
-    /// The ends of the line that `change` belongs to. The winner is first: the larger sample, or
-    /// else the longer history.
-    fn branch_ends(&self, change: &Change) -> Vec<&RevisionEntry> {
-        let in_line =
-            self.later.iter().filter(|entry| entry.revision.change.is_amendment() == change.is_amendment());
+    /// The winner is first: the larger sample, or else the longer history.
+    fn branch_ends(&self, line: Line) -> Vec<&RevisionEntry> {
+        let in_line = self.later.iter().filter(|entry| entry.revision.change.line() == line);
         let mut ends: Vec<_> = in_line.filter(|entry| self.is_branch_end(entry)).collect();
         let times = |entry: &RevisionEntry| match entry.revision.change {
             Change::Extended { times, .. } => u64::from(times),

@@ -26,7 +26,7 @@ pub enum Irregularity {
     /// The coder could answer from a time when everyone had sealed and the results could be seen.
     SeatedAfterSeals { coder: CoderName },
     /// Two copies were amended apart, and this amendment does not stand.
-    AmendmentSetAside { reason: String, codebook: PathBuf },
+    AmendmentSetAside { reason: String, study: PathBuf, codebook: PathBuf },
     /// Two copies were extended, or had something attached, apart.
     SampleChangeSetAside,
     /// Items that were ruled differently in two copies, and so have no ruling.
@@ -84,10 +84,11 @@ impl fmt::Display for Irregularity {
             Self::SeatedAfterSeals { coder } => {
                 write!(out, "the seat of {coder} was added or reopened when the results could be seen")
             }
-            Self::AmendmentSetAside { reason, codebook } => write!(
+            Self::AmendmentSetAside { reason, study, codebook } => write!(
                 out,
                 "two copies of the study were amended apart, and the amendment \"{reason}\" is set aside; \
-                 `blindcode amend --codebook {}` takes it up",
+                 `blindcode amend {} --codebook {} --reason '...'` takes it up",
+                shell_word(study.display()),
                 shell_word(codebook.display())
             ),
             Self::SampleChangeSetAside => out.write_str(

@@ -155,6 +155,9 @@ impl Writer {
             self.has_rest = self.cut_rest().is_err();
             return Err(cause).cannot("write", &self.path);
         }
+        if self.len == 0 {
+            disk::sync_folder(disk::parent(&self.path));
+        }
         self.len += bytes.len() as u64;
         self.has_rest = false;
         Ok(())

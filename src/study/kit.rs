@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::coder_journal::{CoderJournal, Merged, read_header};
+use super::coder_journal::{CoderJournal, Merged};
 use super::create::prepare_folder;
 use super::disk::{self, Staging};
 use super::entries::CoderEntry;
@@ -17,7 +17,7 @@ use super::{Change, CoderName, Desk, Event, FORMAT, Irregularity, Part, Revision
 use super::{Study, Tally, Unanswered, conflict};
 use crate::codebook::Answer;
 use crate::model::CardIndex;
-use crate::text::{Error, Place, Result};
+use crate::text::{Place, Result};
 
 impl Study {
     /// Writes a folder with the codebook and this coder's cards and journal, and nothing else.
@@ -78,13 +78,7 @@ impl Study {
     /// The journal that `path` names, which may be a kit's folder, if it is this coder's for this study.
     pub fn returned_journal(&self, coder: &CoderName, path: &Path) -> Result<PathBuf> {
         let path = if path.is_dir() { path.join("coders").join(coder.file_name()) } else { path.to_owned() };
-        let header = read_header(&path)?;
-        self.check_own(&header.study, &path)?;
-        if header.coder != *coder {
-            let error = Error::new(format!("this is the journal of `{}`, not of `{coder}`", header.coder));
-            return Err(error.at(Place::file(&path)));
-        }
-        Ok(path)
+        self.check_journal(&path, coder).map(|()| path)
     }
 }
 

@@ -9,7 +9,7 @@ use super::disk::Lock;
 use super::ids::EntryId;
 use super::journal::{Entry, Journal};
 use super::{CoderName, Study};
-use crate::text::Result;
+use crate::text::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Receipt {
@@ -25,11 +25,14 @@ impl Study {
         self.folder.join("seals")
     }
 
-    /// Everyone's, each as often as there are copies of it.
-    pub(super) fn receipts(&self) -> Result<Vec<Receipt>> {
+    /// Everyone's, each as often as there are copies of it. A damaged file goes among the `faults`.
+    pub(super) fn receipts(&self, faults: &mut Vec<Error>) -> Result<Vec<Receipt>> {
         let mut receipts = Vec::new();
         for path in journals_in(&self.receipts_folder())? {
-            receipts.extend(Journal::<Receipt>::read(&path)?.lines.into_iter().map(|line| line.entry));
+            match Journal::<Receipt>::read(&path) {
+                Ok(file) => receipts.extend(file.lines.into_iter().map(|line| line.entry)),
+                Err(fault) => faults.push(fault),
+            }
         }
         Ok(receipts)
     }

@@ -1,7 +1,7 @@
 //! Who has which seat, from the seats that were dealt, the journals' headers and the log.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
@@ -11,7 +11,7 @@ use super::ids::EntryId;
 use super::receipts::Receipt;
 use super::seats::{Seat, Seats};
 use super::{CoderName, Event, Label, Logged, Study};
-use crate::text::{Error, Result, listed, shell_word};
+use crate::text::{Error, Place, Result, listed, shell_word};
 
 pub(super) struct Roster {
     pub seats: Vec<Seat>,
@@ -19,7 +19,7 @@ pub(super) struct Roster {
     pub shared: Vec<Label>,
     /// The conflicted copies of each coder's journal.
     copies: HashMap<CoderName, Vec<PathBuf>>,
-    /// What is wrong with the files among the journals that are nobody's.
+    /// What is wrong with the files that cannot be put down to a coder.
     pub strays: Vec<Error>,
     pub log: Vec<(EntryId, Logged)>,
     pub receipts: Vec<Receipt>,
@@ -37,12 +37,13 @@ impl Study {
             _ => &[],
         });
         let changes_seats = |event: &Event| !matches!(event, Event::Peeked { .. } | Event::SampleExported);
+        let mut strays = Vec::new();
         let mut roster = Roster {
             shared: if events().any(changes_seats) { self.shared_cards(&dealt)? } else { Vec::new() },
             seats: dealt.seats,
             copies: HashMap::default(),
-            strays: Vec::new(),
-            receipts: self.receipts()?,
+            receipts: self.receipts(&mut strays)?,
+            strays,
             reopened: reopened.copied().collect(),
             log,
         };
@@ -67,6 +68,8 @@ impl Study {
                         roster.copies.entry(header.coder).or_default().push(path);
                     }
                 }
+                // Reading the seat finds this again.
+                Err(_) if roster.names().any(|coder| path == self.journal_path(coder)) => {}
                 Err(fault) if path.extension().is_some_and(|extension| extension == "jsonl") => {
                     roster.strays.push(fault)
                 }
@@ -81,6 +84,17 @@ impl Study {
             }
         }
         Ok(claims)
+    }
+
+    /// Refuses a file that is not this coder's journal for this study.
+    pub(super) fn check_journal(&self, path: &Path, coder: &CoderName) -> Result<()> {
+        let header = read_header(path)?;
+        self.check_own(&header.study, path)?;
+        if header.coder == *coder {
+            return Ok(());
+        }
+        let error = Error::new(format!("this is the journal of `{}`, not of `{coder}`", header.coder));
+        Err(error.at(Place::file(path)))
     }
 
     /// All of the cards but those that an overlap dealt to one seat alone.

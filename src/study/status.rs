@@ -139,19 +139,26 @@ impl Study {
             Change::Amended { reason, .. } => {
                 let digest = revision.digests.get(&Part::Codebook).map_or("", String::as_str);
                 let codebook = self.folder.join(Part::Codebook.name_by_content(digest));
-                Irregularity::AmendmentSetAside { reason: reason.clone(), codebook }
+                Irregularity::AmendmentSetAside {
+                    reason: reason.clone(),
+                    study: self.folder.clone(),
+                    codebook,
+                }
             }
             _ => Irregularity::SampleChangeSetAside,
         }));
-        // A damaged header makes its file both a stray and an unreadable journal.
-        let mut said = HashSet::default();
-        status.notices.retain(|notice| said.insert(notice.to_string()));
         Ok((status, kept))
     }
 
     /// Reads a seat's journal, if it has a coder, and folds it.
     pub(super) fn read_seat(&self, roster: &Roster, seat: &Seat) -> Result<(SeatWork, Option<Merged>)> {
-        let read = |coder| Merged::read(&self.journal_path(coder), roster.copies_of(coder));
+        let read = |coder| {
+            let path = self.journal_path(coder);
+            if path.exists() {
+                self.check_journal(&path, coder)?;
+            }
+            Merged::read(&path, roster.copies_of(coder))
+        };
         let merged = seat.name.as_ref().map(read).transpose()?;
         Ok((self.fold_seat(roster, seat, merged.as_ref())?, merged))
     }

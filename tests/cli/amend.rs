@@ -183,3 +183,116 @@ fn a_rewording_sends_nothing_back_but_a_removed_option_still_does() {
     sandbox.ok("pack s --coder ann --kit kit");
     assert!(!sandbox.everything_in("kit").contains("bob"));
 }
+
+fn answers(sandbox: &Sandbox) -> String {
+    sandbox.ok("export s --what answers").stdout
+}
+
+#[test]
+fn amending_back_restores_the_answers_the_seals_and_the_rulings() {
+    let sandbox = finished("");
+    sandbox.write("rulings.json", json!({ "card": sandbox.label("r1"), "kind": "idea" }).to_string());
+    sandbox.ok("review s --rulings rulings.json");
+    let before = [answers(&sandbox), sandbox.ok("export s --what final").stdout];
+    sandbox.ok("amend s --codebook tickets --reason 'the wrong file' --affects all");
+    assert_eq!(sandbox.answered("ann"), 0);
+    let said = sandbox.ok("amend s --codebook book.toml --reason undo").stderr;
+    assert_says(&said, &["ann has 12 answers restored", "restored: 1 ruling"]);
+    assert_eq!([answers(&sandbox), sandbox.ok("export s --what final").stdout], before);
+}
+
+#[test]
+fn an_answer_is_restored_over_its_stand_in_once_its_own_definition_is_back() {
+    let sandbox = finished("");
+    let before = answers(&sandbox);
+    amend(&sandbox, "It is broken.", "It once worked.");
+    sandbox.code("s", "ann", |_| json!({ "kind": "other" }));
+    sandbox.edit("book.toml", "Faults", "Reports");
+    amend(&sandbox, "It once worked.", "It is broken.");
+    assert_eq!(answers(&sandbox), before);
+}
+
+#[test]
+fn a_rewording_holds_across_a_later_change_that_is_undone() {
+    let sandbox = finished("");
+    sandbox.edit("book.toml", "It is broken.", "It's broken.");
+    sandbox.ok("amend s --codebook book.toml --reason shorter --wording-only");
+    amend(&sandbox, "It's broken.", "It once worked.");
+    assert_eq!(sandbox.answered("ann"), 8);
+    sandbox.edit("book.toml", "Faults", "Reports");
+    amend(&sandbox, "It once worked.", "It's broken.");
+    assert_eq!(sandbox.seat("ann"), json!({ "assigned": 12, "answered": 12, "sealed": true }));
+}
+
+#[test]
+fn a_new_option_sends_its_question_back_although_another_is_removed() {
+    let sandbox = study("--coders 1");
+    sandbox.code("s", "ann", reading);
+    amend(&sandbox, "{ id = \"other\" }", "{ id = \"duplicate\" }");
+    assert_eq!(sandbox.answered("ann"), 0);
+}
+
+#[test]
+fn a_changed_guide_needs_its_author_to_say_what_it_affects() {
+    let sandbox = finished("");
+    sandbox.edit("book.toml", "Read the text.", "Read the text twice.");
+    sandbox.fails("amend s --codebook book.toml --reason care", &["--affects", "--wording-only"]);
+    sandbox.ok("amend s --codebook book.toml --reason care --wording-only");
+    assert_eq!(sandbox.answered("ann"), 12);
+}
+
+#[test]
+fn the_codebook_is_edited_in_place_a_second_time_and_back() {
+    let sandbox = finished("");
+    let edits = [
+        ("It is broken.", "It once worked.", 8),
+        ("It is wanted.", "It is new.", 0),
+        ("It once worked.", "It is broken.", 4),
+        ("It is new.", "It is wanted.", 12),
+    ];
+    for (from, to, answered) in edits {
+        sandbox.edit("s/codebook.toml", from, to);
+        sandbox.ok("amend s --reason again");
+        assert_eq!(sandbox.answered("ann"), answered, "{to}");
+        sandbox.ok("verify s");
+    }
+}
+
+#[test]
+fn replies_to_an_old_pack_and_a_newer_one_each_count_under_their_own() {
+    let sandbox = study("--coders 1");
+    sandbox.write("old.json", sandbox.answers("s", "ann", reading));
+    // One of the old reply's options is gone.
+    sandbox.edit("book.toml", "{ id = 2 }, ", "");
+    amend(&sandbox, "It is broken.", "It once worked.");
+    let new = sandbox.answers("s", "ann", |_| json!({ "kind": "other" }));
+    assert_says(&sandbox.ok("submit s --coder ann old.json").stderr, &["sends back 4 answers", "8 of 12"]);
+    sandbox.write("new.json", new);
+    sandbox.ok("submit s --coder ann new.json --replace --seal");
+    assert_eq!(sandbox.exported("answers", "r0", Some("ann"))["codebook_version"], 2);
+}
+
+#[test]
+fn an_old_reply_does_not_displace_a_newer_one() {
+    let sandbox = study("--coders 1");
+    sandbox.write("old.json", sandbox.answers("s", "ann", |_| json!({ "kind": "idea" })));
+    amend(&sandbox, "It is broken.", "It once worked.");
+    sandbox.write("new.json", sandbox.answers("s", "ann", |_| json!({ "kind": "bug", "size": 1 })));
+    sandbox.ok("submit s --coder ann new.json");
+    assert_says(&sandbox.ok("submit s --coder ann old.json").stderr, &["passed over 12 answers", "0 new"]);
+    assert_eq!(sandbox.exported("answers", "r0", Some("ann"))["kind"], "bug");
+}
+
+#[test]
+fn an_answer_changed_in_a_kit_after_its_return_is_the_one_that_goes_back() {
+    let sandbox = study("--coders ann");
+    sandbox.ok("pack s --coder ann --kit kit");
+    sandbox.write("ideas.json", sandbox.answers("kit", "ann", |_| json!({ "kind": "idea" })));
+    sandbox.write("bugs.json", sandbox.answers("kit", "ann", |_| json!({ "kind": "bug", "size": 1 })));
+    sandbox.ok("submit kit --coder ann ideas.json");
+    sandbox.ok("submit s --coder ann kit");
+    sandbox.ok("submit kit --coder ann bugs.json --replace --seal");
+    amend(&sandbox, "It is broken.", "It once worked.");
+    sandbox.ok("submit s --coder ann kit --replace");
+    assert_eq!(sandbox.seat("ann"), json!({ "assigned": 12, "answered": 0, "sealed": false }));
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::fixture::{files, reading, study};
+use crate::fixture::{files, reading, second_reading, study};
 use crate::support::assert_says;
 
 #[test]
@@ -79,4 +79,48 @@ fn the_sample_is_exported_early_in_label_order_with_no_class() {
     sandbox.code("s", "ann", reading);
     let late = sandbox.exported("sample", "r0", None);
     assert_eq!([&late["stratum"], &late["rule_kind"]], ["bug", "bug"]);
+}
+
+#[test]
+fn a_file_sent_under_another_coders_name_tells_nothing_of_where_they_differ() {
+    let sandbox = study("--coders ann,bob");
+    sandbox.write("ann.json", sandbox.answers("s", "ann", reading));
+    sandbox.write("bob.json", sandbox.answers("s", "bob", second_reading));
+    sandbox.write("all.json", sandbox.answers("s", "ann", |_| json!({ "kind": "other" })));
+    sandbox.ok("submit s --coder bob bob.json");
+    for refusal in ["already has a different answer", "has sealed"] {
+        let said = ["ann", "all"]
+            .map(|file| sandbox.fails(&format!("submit s --coder bob {file}.json"), &[refusal]));
+        assert_eq!(said[0], said[1]);
+        sandbox.ok("seal s --coder bob");
+    }
+}
+
+#[test]
+fn journals_inside_an_unfinished_study_are_behind_its_gate() {
+    let sandbox = study("--coders ann,bob,cy");
+    sandbox.code("s", "ann", reading);
+    sandbox.code("s", "bob", second_reading);
+    let line = "review s/coders/ann.jsonl s/coders/bob.jsonl";
+    sandbox.fails(line, &["cy has not sealed"]);
+    sandbox.ok(&format!("{line} --peek"));
+    sandbox.code("s", "cy", reading);
+    assert_says(&sandbox.ok("report s").stdout, &["review --peek"]);
+}
+
+#[test]
+fn a_pack_hides_which_cards_an_amendment_sent_back_while_another_is_coding() {
+    let sandbox = study("--coders ann,bob");
+    sandbox.code("s", "bob", reading);
+    sandbox.edit("book.toml", "It is broken.", "It once worked.");
+    sandbox.ok("amend s --codebook book.toml --reason narrower");
+    assert_eq!(sandbox.cards("s", "bob").len(), 12);
+    let progress = sandbox.run_with_input("submit s --coder bob -", "[]").stderr;
+    assert!(progress.ends_with("4 still missing.\n"), "{progress}");
+    assert!(!sandbox.path("s/log.jsonl").exists());
+    assert_eq!(sandbox.cards("s --peek", "bob").len(), 4);
+    assert_says(&sandbox.read("s/log.jsonl"), &["peeked"]);
+    sandbox.code("s", "bob", |_| json!({ "kind": "other" }));
+    let kinds = ["r0", "r1"].map(|id| sandbox.exported("answers", id, Some("bob"))["kind"].clone());
+    assert_eq!(kinds, ["other", "idea"]);
 }

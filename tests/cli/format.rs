@@ -2,14 +2,18 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assert_says};
 
 /// A copy of the fixture: the study `s`, its population, and what was exported and reported from it.
 fn format_1() -> Sandbox {
-    let (sandbox, fixture) =
-        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1"));
+    fixture("format-1")
+}
+
+fn fixture(name: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
     for file in
         walkdir::WalkDir::new(&fixture).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
     {
@@ -56,4 +60,59 @@ fn a_newer_format_is_refused_whatever_else_it_holds() {
     for line in ["status s", "report s", "verify s", "pack s --coder ann"] {
         sandbox.fails(line, &["study.json", "format 3", "newer blindcode"]);
     }
+}
+
+#[test]
+fn format_1_can_be_extended_and_amended_and_keeps_its_sealed_answers() {
+    let sandbox = format_1();
+    let answers = sandbox.ok("export s --what answers").stdout;
+    sandbox.ok("amend s --codebook s/codebook.toml --reason back");
+    assert_says(&sandbox.read("s/study.json"), &["\"format\": 2"]);
+    sandbox.ok("amend s --codebook s/codebook.3.spare --reason forth");
+    assert_eq!(sandbox.ok("export s --what answers").stdout, answers);
+    assert_eq!(sandbox.ok("export s --what final").stdout, sandbox.read("final.csv"));
+    let answered = sandbox.answered("ann");
+    sandbox.ok("extend s --times 2");
+    assert_eq!([sandbox.answered("ann"), sandbox.seat("cy")["assigned"].as_u64().unwrap()], [answered, 9]);
+    sandbox.ok("verify s");
+    std::fs::remove_file(sandbox.path("s/coders/ann.jsonl")).unwrap();
+    sandbox.fails("verify s", &["the journal of ann has been deleted"]);
+}
+
+/// Ann answered `yes` and `no`, and bot was sent a pack. Then `yes` was amended, and Ann got a kit, in
+/// which she has answered a third card.
+fn format_1_in_progress() -> Sandbox {
+    fixture("format-1-in-progress")
+}
+
+#[test]
+fn a_kit_of_format_1_is_taken_back_as_it_is_or_after_more_coding() {
+    let sandbox = format_1_in_progress();
+    assert_says(&sandbox.ok("submit s --coder ann kit").stderr, &["1 new answer, 1 unchanged", "2 of 4"]);
+    sandbox.code("kit", "ann", |_| json!({ "v": "no" }));
+    sandbox.ok("verify kit");
+    assert_says(
+        &sandbox.ok("submit s --coder ann kit").stderr,
+        &["2 new answers, 2 unchanged", "has sealed"],
+    );
+    let exported = sandbox.json("export s --what answers --format json --peek");
+    let values: Vec<&Value> = exported.as_array().unwrap().iter().map(|row| &row["v"]).collect();
+    assert_eq!(values, ["no", "no", "yes", "no"]);
+}
+
+#[test]
+fn a_reply_to_a_pack_of_format_1_counts_under_that_packs_codebook() {
+    let sandbox = format_1_in_progress();
+    assert_says(&sandbox.ok("submit s --coder bot reply.csv").stderr, &["sends back 2 answers", "2 of 4"]);
+    sandbox.code("s", "bot", |_| json!({ "v": "yes" }));
+}
+
+#[test]
+fn the_numbered_codebook_of_format_1_can_be_edited_in_place() {
+    let sandbox = format_1_in_progress();
+    sandbox.fails("amend s --reason none", &["the same"]);
+    sandbox.edit("s/codebook.2.toml", "Crashes.", "Hangs.");
+    sandbox.ok("amend s --reason hangs");
+    assert_says(&sandbox.read("s/codebook.toml"), &["Hangs."]);
+    sandbox.ok("verify s");
 }
