@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::draw::flags::{alias, rule};
-use super::reading::{ReadArgs, with_progress};
+use super::reading::with_progress;
 use super::{output, shared};
+use crate::population::ReadOptions;
 use crate::study::Study;
 use crate::text::{FieldPath, Result, counted, thousands};
+use crate::workflow::arguments::{alias, rule};
 use crate::workflow::attach::{Request, attach};
 
 #[derive(Debug, clap::Args)]
@@ -26,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "QUESTION=FIELD", value_parser = rule, conflicts_with = "show")]
     rule: Vec<(String, FieldPath)>,
     /// Read a rule's value as an option (repeat)
-    #[arg(long, value_name = "FROM=TO", value_parser = alias, requires = "rule")]
+    #[arg(long, value_name = "[QUESTION:]FROM=TO", value_parser = alias, requires = "rule")]
     alias: Vec<(String, String)>,
     /// One section for each field, in place of the codebook's sections
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
@@ -34,16 +35,26 @@ pub struct Args {
     /// The fields with each row's id or card label [default: the draw's, id or card]
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',')]
     id: Vec<FieldPath>,
+    /// Read only these rows; also != < <= > >=, and ~ for "contains" (repeat)
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    filters: Vec<String>,
     #[command(flatten)]
-    reading: ReadArgs,
+    reading: ReadOptions,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let (folder, file) = shared::study_and_file(args.paths)?;
-    let (study, what) = (Study::open(&folder)?, if args.rule.is_empty() { "new text" } else { "the rule" });
-    let options = args.reading.options();
-    let request =
-        Request { file, options, id: args.id, show: args.show, rules: args.rule, aliases: args.alias };
+    let study = Study::open(&folder)?;
+    let what = if args.rule.is_empty() { "new text" } else { "the rule" };
+    let request = Request {
+        file,
+        options: args.reading,
+        filters: args.filters,
+        id: args.id,
+        show: args.show,
+        rules: args.rule,
+        aliases: args.alias,
+    };
     let attached = with_progress(|progress| attach(&study, &request, progress))?;
     output::say(format!(
         "Attached {what} to {} of {}.",

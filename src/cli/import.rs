@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::draw::flags::{alias, rule};
-use super::reading::{ReadArgs, with_progress};
+use super::reading::with_progress;
 use super::{output, shared};
-use crate::population::parse_number;
+use crate::codebook::Kind;
+use crate::population::ReadOptions;
 use crate::study::{CoderName, Method};
-use crate::text::{FieldPath, Result, counted, listed};
-use crate::workflow::import::{Input, Request, Stated, import};
+use crate::text::{FieldList, FieldPath, Result, counted, listed, some_of};
+use crate::workflow::arguments::{
+    ForStratum, alias, population_size, population_weight, question, question_type, rule, seed,
+};
+use crate::workflow::import::{CodesFile, ImportRequest, import};
 
 const LAYOUT: &str = "Layout";
 const DESIGN: &str = "How the sample was drawn";
@@ -22,7 +25,7 @@ Examples:
 pub struct Args {
     /// Files of codes; NAME=FILE holds one coder's, and final=FILE holds rulings
     #[arg(value_name = "FILE", required = true)]
-    inputs: Vec<Input>,
+    inputs: Vec<CodesFile>,
     /// The new study's folder
     #[arg(long, value_name = "STUDY")]
     out: PathBuf,
@@ -41,6 +44,9 @@ pub struct Args {
     /// The questions that were asked, with their names in the files where those differ
     #[arg(long, value_name = "Q[=NAME],...", value_delimiter = ',', value_parser = question, help_heading = LAYOUT)]
     questions: Vec<(String, String)>,
+    /// With no codebook, a question's type: choice, scale, labels, flag, number or text (repeat)
+    #[arg(long = "type", value_name = "Q=TYPE", value_parser = question_type, conflicts_with = "codebook", help_heading = LAYOUT)]
+    types: Vec<(String, Kind)>,
     /// Where a value is [default: {coder}_{question}, {coder}.{question}, or {question} in one coder's rows]
     #[arg(long, value_name = "PATTERN", help_heading = LAYOUT)]
     columns: Option<String>,
@@ -50,10 +56,10 @@ pub struct Args {
     /// The fields by which rows join [default: id]
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help_heading = LAYOUT)]
     id: Vec<FieldPath>,
-    /// Read a value as another; TO is n/a for "does not apply", or empty for no answer (repeat)
+    /// Read a value as another; TO is n/a for "does not apply", or empty for no answer; FROM is * for any invalid value (repeat)
     #[arg(long, value_name = "[QUESTION:]FROM=TO", value_parser = alias, help_heading = LAYOUT)]
     alias: Vec<(String, String)>,
-    /// Keep only these rows; also !=, <, <=, >, >= (repeat)
+    /// Keep only these rows; also != < <= > >=, and ~ for "contains" (repeat)
     #[arg(long = "where", value_name = "FIELD=VALUE", help_heading = LAYOUT)]
     filters: Vec<String>,
     /// Without it, the report describes these cards and claims nothing about a population
@@ -65,63 +71,34 @@ pub struct Args {
     /// How often each row was hit [default: once]
     #[arg(long, value_name = "FIELD", help_heading = DESIGN)]
     hits: Option<FieldPath>,
-    /// The field whose values were sampled apart
-    #[arg(long, value_name = "FIELD", help_heading = DESIGN)]
-    strata: Option<FieldPath>,
+    /// The field, or fields, whose values were sampled apart
+    #[arg(long, value_name = "FIELD,...", help_heading = DESIGN)]
+    strata: Option<FieldList>,
     /// The population's rows, or each stratum's (repeat)
-    #[arg(long, value_name = "[VALUE=]N", value_parser = size, help_heading = DESIGN)]
-    population_size: Vec<Stated<u64>>,
+    #[arg(long, value_name = "[VALUE=]N", value_parser = population_size, help_heading = DESIGN)]
+    population_size: Vec<ForStratum<u64>>,
     /// The population's total weight, or each stratum's (repeat)
-    #[arg(long, value_name = "[VALUE=]W", value_parser = amount, help_heading = DESIGN)]
-    population_weight: Vec<Stated<f64>>,
+    #[arg(long, value_name = "[VALUE=]W", value_parser = population_weight, help_heading = DESIGN)]
+    population_weight: Vec<ForStratum<f64>>,
     /// A classifier's label, to score against the coders (repeat)
     #[arg(long, value_name = "QUESTION=FIELD", value_parser = rule, help_heading = DESIGN)]
     rule: Vec<(String, FieldPath)>,
     /// Seeds the cards' labels and the report's resampling
-    #[arg(long, value_name = "N", default_value_t = 1, help_heading = DESIGN)]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = seed, help_heading = DESIGN)]
     seed: u64,
     #[command(flatten)]
-    reading: ReadArgs,
-}
-
-fn question(text: &str) -> Result<(String, String), &'static str> {
-    let (id, name) = text.split_once('=').unwrap_or((text, text));
-    let named = (id.trim().to_owned(), name.trim().to_owned());
-    if named.0.is_empty() || named.1.is_empty() {
-        Err("expected QUESTION or QUESTION=NAME")
-    } else {
-        Ok(named)
-    }
-}
-
-fn amount(text: &str) -> Result<Stated<f64>, &'static str> {
-    let (name, number) =
-        text.rsplit_once('=').map_or((None, text), |(name, number)| (Some(name.trim().to_owned()), number));
-    let number =
-        parse_number(number, Some(crate::population::Decimal::Point)).ok().map(|number| number.to_f64());
-    number
-        .filter(|number| *number > 0.0 && number.is_finite())
-        .map(|number| (name, number))
-        .ok_or("expected a number above 0")
-}
-
-fn size(text: &str) -> Result<Stated<u64>, &'static str> {
-    let (name, rows) = amount(text)?;
-    if rows.fract() == 0.0 && rows <= 1e15 {
-        Ok((name, rows as u64))
-    } else {
-        Err("expected a whole number of rows")
-    }
+    reading: ReadOptions,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let request = Request {
-        options: args.reading.options(),
+    let request = ImportRequest {
+        options: args.reading,
         inputs: args.inputs,
         out: args.out,
         codebook: args.codebook,
         coders: args.coders,
         questions: args.questions,
+        types: args.types,
         columns: args.columns,
         coder_field: args.coder_field,
         id: args.id,
@@ -151,7 +128,7 @@ pub fn run(args: Args) -> Result<()> {
     output::say(format!(
         "Imported {}, coded by {} on {}{rulings}.\nNext: blindcode report {}",
         counted(imported.cards, "card"),
-        listed(coders, "and"),
+        some_of(coders),
         listed(questions, "and"),
         study.argument()
     ));

@@ -15,7 +15,8 @@ Examples:
   blindcode recode study --out retest --same-cards -n 40 --coders ann
 
 The new study has the earlier one's codebook, design, population and number of seats, and none of
-its cards. Each flag that you give replaces the earlier study's.";
+its cards. Each flag that you give replaces the earlier study's. An empty --strata, --weight,
+--where, --group or --jq drops it, as in --strata ''.";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -40,7 +41,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let Args { study, out, same_cards, population, codebook, flags } = args;
-    let (earlier, coders, overlap) = (study.open()?, flags.coders.clone(), flags.overlap);
+    let earlier = study.open()?;
+    let coders = flags.coders.clone();
+    let overlap = flags.overlap;
     let (plan, lists) = flags.parts();
     let request = Request { out, same_cards, population, codebook, plan, lists, coders, overlap };
     summary::print(&with_progress(|progress| recode(&earlier, &request, progress))?)

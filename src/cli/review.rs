@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::reading::ReadArgs;
 use super::{output, shared};
+use crate::population::ReadOptions;
 use crate::study::{Access, CoderName};
 use crate::text::{Result, counted};
 use crate::workflow::review::{Filter, Format, Hiding, Reviewed, unruled_count};
@@ -43,7 +43,7 @@ pub struct Args {
     #[command(flatten)]
     filter: FilterArgs,
     #[command(flatten)]
-    reading: ReadArgs,
+    reading: ReadOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut reviewed = Reviewed::open(&args.paths, Access::new(args.peek, "review"))?;
     if let Some(file) = &args.rulings {
         let on_conflict = shared::on_conflict(args.replace);
-        let count = reviewed.rule_from_file(file, &args.reading.options(), args.reviewer, on_conflict)?;
+        let count = reviewed.rule_from_file(file, &args.reading, args.reviewer, on_conflict)?;
         let left = counted(unruled_count(&reviewed.revealed), "disagreement");
         output::say(format!("Recorded {}; {left} left.", counted(count, "ruling")));
         return Ok(());

@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::reading::ReadArgs;
+use super::reading::with_progress;
 use super::{output, seal, shared};
+use crate::population::ReadOptions;
 use crate::study::{CoderName, Study, Tally, Unanswered};
 use crate::text::{Result, counted, thousands};
+use crate::workflow::arguments::alias;
 use crate::workflow::submit::{Request, Submitted, submit};
+use crate::workflow::values::Alias;
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -33,19 +36,28 @@ pub struct Args {
     /// The model that gave the answers; the report then says model-labelled
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+    /// Read a value as another, or with no TO as no answer (repeat)
+    #[arg(long, value_name = "[QUESTION:]FROM=TO", value_parser = alias)]
+    alias: Vec<Alias>,
+    /// Read only these rows; also != < <= > >=, and ~ for "contains" (repeat)
+    #[arg(long = "where", value_name = "FIELD=VALUE")]
+    filters: Vec<String>,
     #[command(flatten)]
-    reading: ReadArgs,
+    reading: ReadOptions,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let (folder, file) = shared::study_and_file(args.paths)?;
     let request = Request {
         file,
-        options: args.reading.options(),
+        options: args.reading,
+        filters: args.filters,
+        aliases: args.alias,
         on_conflict: shared::on_conflict(args.replace),
         model: args.model,
     };
-    let Submitted { mut desk, tally, warnings } = submit(&Study::open(&folder)?, &args.coder, request)?;
+    let study = Study::open(&folder)?;
+    let Submitted { mut desk, tally, warnings } = with_progress(|_| submit(&study, &args.coder, request))?;
     output::warn(warnings);
     let Tally { new, replaced, unchanged } = tally;
     let others =

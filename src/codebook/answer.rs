@@ -108,10 +108,14 @@ impl Codebook {
     }
 
     /// Checks an answer from any route, and returns it as it will be stored, or each question's fault.
-    /// Only a `partial` answer, as an import may hold, can leave required questions open.
+    /// Only a `partial` answer, as an import may hold, can leave required questions and flags open.
     pub fn accept(&self, given: &Answer, partial: bool) -> Result<Answer, Vec<(usize, Error)>> {
         let mut answer = given.clone();
-        self.fill(&mut answer.replies);
+        if partial {
+            self.settle(&mut answer.replies);
+        } else {
+            self.fill(&mut answer.replies);
+        }
         let mut faults = Vec::new();
         for (position, question) in self.questions.iter().enumerate() {
             let (id, applies) = (&question.id, self.applies(position, &answer.replies));

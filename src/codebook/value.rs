@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::question::fold_value;
 use super::{Kind, Question};
-use crate::text::{Error, Result, scalar_text, suggest};
+use crate::text::{Error, Result, bracketed_list, scalar_text, suggest};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -61,6 +61,10 @@ impl Question {
                 let ids = items.iter().map(|item| scalar_text(item).ok_or_else(|| self.wrong_shape()));
                 return self.labels(ids.collect::<Result<Vec<_>>>()?).map(Reply::Given);
             }
+            // Labelling tools give every answer as a list.
+            (Json::Array(items), _) if items.len() < 2 => {
+                return items.first().map_or(Ok(Reply::Missing), |only| self.read(only));
+            }
             _ if *json == does_not_apply() => return Ok(Reply::DoesNotApply),
             _ => return Err(self.wrong_shape()),
         };
@@ -71,9 +75,15 @@ impl Question {
         if word.eq_ignore_ascii_case(Reply::DOES_NOT_APPLY) {
             return Ok(Reply::DoesNotApply);
         }
+        if self.kind != Kind::Text
+            && let Some(items) = bracketed_list(word)
+            && self.option(word).is_none()
+        {
+            return self.read(&items.into());
+        }
         let value = match self.kind {
             Kind::Choice | Kind::Scale => Value::Option(self.known_option(word)?),
-            Kind::Labels => self.labels(self.split_labels(word))?,
+            Kind::Labels => self.labels(self.split_labels(word).iter().map(String::as_str).collect())?,
             Kind::Flag => self.flag(word)?,
             Kind::Number => self.number(word)?,
             Kind::Text => Value::Text(text.to_owned()),
@@ -141,13 +151,16 @@ impl Question {
     }
 
     /// Semicolons always separate labels; commas and bars do unless they are part of an id.
-    pub fn split_labels<'a>(&self, text: &'a str) -> Vec<&'a str> {
+    pub fn split_labels(&self, text: &str) -> Vec<String> {
+        if let Some(items) = bracketed_list(text.trim()) {
+            return items;
+        }
         let parts = text.split(';').flat_map(|part| match self.option(part) {
             Some(_) => vec![part],
-            None if [NO_LABELS, "none", "[]"].contains(&fold_value(part).as_str()) => vec![],
+            None if [NO_LABELS, "none"].contains(&fold_value(part).as_str()) => vec![],
             None => part.split([',', '|', '\n']).collect(),
         });
-        parts.filter(|part| !part.trim().is_empty()).collect()
+        parts.map(str::trim).filter(|part| !part.is_empty()).map(str::to_owned).collect()
     }
 
     fn labels(&self, ids: Vec<&str>) -> Result<Value> {
@@ -159,8 +172,8 @@ impl Question {
 
     fn flag(&self, word: &str) -> Result<Value> {
         match word.to_lowercase().as_str() {
-            "true" | "yes" | "y" | "x" | "1" | "1.0" => Ok(Value::Flag(true)),
-            "false" | "no" | "n" | "0" | "0.0" => Ok(Value::Flag(false)),
+            "true" | "t" | "yes" | "y" | "x" | "✓" | "✔" | "1" | "1.0" => Ok(Value::Flag(true)),
+            "false" | "f" | "no" | "n" | "0" | "0.0" => Ok(Value::Flag(false)),
             _ => Err(self.wrong_value(word)),
         }
     }

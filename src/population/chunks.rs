@@ -3,11 +3,12 @@
 use std::io::ErrorKind;
 use std::ops::Range;
 
-use super::document::Outline;
+use super::fault::{Fault, LONGEST_ROW, MOST_VALUES};
+use super::formats::document::{Outline, count_values};
 use super::input::{Input, Syntax};
+use super::lines::{count_lines, cut_lines, line_end};
 use super::source::{Stream, Tally};
-use super::{Fault, LONGEST_ROW, table};
-use crate::text::{IoContext, Result};
+use crate::text::{FieldPath, IoContext, Result, thousands};
 
 /// Small enough that a chunk is still in the processor's cache when it is parsed.
 const READ_SIZE: usize = if cfg!(test) { 1 << 7 } else { 1 << 18 };
@@ -60,8 +61,9 @@ pub struct Chunks<'input> {
 }
 
 impl<'input> Chunks<'input> {
-    pub fn new(input: &'input Input, tally: Option<&Tally>) -> Result<Self> {
-        let stream = input.text.stream(tally).cannot("read", &input.name)?;
+    /// The rows have at least the `wanted` fields, or all if none are named.
+    pub fn new(input: &'input Input, wanted: Option<&[FieldPath]>, tally: Option<&Tally>) -> Result<Self> {
+        let stream = input.stream(wanted, tally).cannot("read", &input.name)?;
         let outline =
             Outline::new(if let Syntax::Json { rows } = &input.syntax { rows.as_deref() } else { None });
         Ok(Self { input, stream, outline, carried: Vec::new(), offset: 0, line: input.body.1, ended: false })
@@ -121,36 +123,25 @@ impl<'input> Chunks<'input> {
         let used = match &self.input.syntax {
             Syntax::JsonLines => cut_lines(text, self.ended, rows),
             Syntax::Json { .. } => self.outline.cut(text, self.ended, rows)?,
-            Syntax::Table { separator, .. } => table::cut(text, *separator, self.ended, rows)?,
+            Syntax::Table(dialect) => dialect.cut(text, self.ended, rows)?,
         };
-        let unfinished = used..text.len();
-        let Some(long) = rows.iter().chain([&unfinished]).find(|row| row.len() > LONGEST_ROW) else {
-            return Ok(used);
+        let is_table = matches!(self.input.syntax, Syntax::Table(_));
+        let hint = if is_table {
+            "look for a quote that never closes"
+        } else {
+            "if the rows are a list inside this object, name it with --rows"
         };
-        let fault = Fault::new(long.start, format!("this row is longer than {} MiB", LONGEST_ROW >> 20));
-        Err(fault.hint(match self.input.syntax {
-            Syntax::Table { .. } => "look for a quote that never closes",
-            _ => "if the rows are a list inside this object, name it with --rows",
-        }))
-    }
-}
-
-fn cut_lines(text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> usize {
-    let mut start = 0;
-    for end in memchr::memchr2_iter(b'\n', b'\r', text).chain(at_end.then_some(text.len())) {
-        if !text[start..end].trim_ascii_start().is_empty() {
-            rows.push(start..end);
+        let counts_values = !is_table && !self.input.edition.is_first();
+        for row in rows.iter().chain([&(used..text.len())]).filter(|row| row.len() > MOST_VALUES) {
+            let excess = if row.len() > LONGEST_ROW {
+                format!("is longer than {} MiB", LONGEST_ROW >> 20)
+            } else if counts_values && row.end <= used && count_values(&text[row.clone()]) > MOST_VALUES {
+                format!("has more than {} names and values", thousands(MOST_VALUES))
+            } else {
+                continue;
+            };
+            return Err(Fault::new(row.start, format!("this row {excess}")).hint(hint));
         }
-        start = end + 1;
+        Ok(used)
     }
-    start.min(text.len())
-}
-
-/// The byte that ends a line: LF, or CR in a text that has no LF.
-pub fn line_end(text: &[u8]) -> u8 {
-    if memchr::memchr(b'\n', text).is_some() { b'\n' } else { b'\r' }
-}
-
-pub fn count_lines(text: &[u8]) -> u64 {
-    memchr::memchr_iter(line_end(text), text).count() as u64
 }

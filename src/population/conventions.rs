@@ -1,8 +1,12 @@
 //! Works out how a file writes numbers and dates, or refuses where it leaves that in doubt.
 
-use super::number::ambiguous;
-use super::{Cell, Decimal, Number, ReadOptions, Row, Table};
-use crate::text::{FieldPath, Result};
+use super::options::{DateOrder, Decimal, ReadOptions};
+use super::rows::{Row, Table};
+use super::values::cell::Cell;
+use super::values::date::Moment;
+use super::values::filter::Filter;
+use super::values::number::{Number, ambiguous};
+use crate::text::{Error, FieldPath, Result, same_name, suggest};
 
 fn readings(text: &str) -> [Option<Number>; 2] {
     [Decimal::Point, Decimal::Comma].map(|mark| Number::read(text, mark))
@@ -47,6 +51,47 @@ pub(super) fn settle(
 impl Table {
     /// `options`, with the conventions that these `fields` show.
     pub fn conventions(&self, fields: &[FieldPath], options: &ReadOptions) -> Result<ReadOptions> {
-        settle(&self.rows, fields, self.has_semicolons, options)
+        settle(&self.rows, fields, self.container.has_semicolons(), options)
     }
+
+    /// Removes the rows that fail one of the `--where` conditions.
+    pub fn keep_rows(&mut self, conditions: &[String], options: &ReadOptions) -> Result<()> {
+        for condition in conditions {
+            let field = Filter::field_of(condition)?;
+            let is_known = self.columns.iter().any(|name| same_name(name, field.as_str()));
+            if !is_known && !self.rows.iter().any(|row| field.is_in(&row.fields)) {
+                let error = Error::new(format!("no row has the field `{field}`"));
+                return Err(error.hint(suggest(field.as_str(), &self.columns, "fields")));
+            }
+            let filter = Filter::parse(condition, &self.conventions(&[field], options)?)?;
+            for row in std::mem::take(&mut self.rows) {
+                let keeps = filter.keeps(Cell::of(&filter.field, &row.fields).as_ref());
+                if keeps.map_err(|error| error.at(row.place.clone()))? {
+                    self.rows.push(row);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ReadOptions {
+    /// Sets the decimal mark and the order of dates where `cells` show them, so that one value such
+    /// as `1,5` or `31/01/2024` settles its ambiguous neighbours.
+    fn infer(&mut self, cells: &[Cell]) {
+        let texts = || cells.iter().filter(|cell| !cell.typed).map(|cell| &*cell.text);
+        self.decimal = self.decimal.or_else(|| {
+            texts().find_map(|text| {
+                only_one([Decimal::Point, Decimal::Comma], |mark| Number::read(text, mark).is_some())
+            })
+        });
+        self.date_order = self.date_order.or_else(|| {
+            let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+            texts().find_map(|text| only_one(orders, |order| Moment::read(text, order).is_some()))
+        });
+    }
+}
+
+fn only_one<T: Copy>([a, b]: [T; 2], fits: impl Fn(T) -> bool) -> Option<T> {
+    (fits(a) != fits(b)).then(|| if fits(a) { a } else { b })
 }

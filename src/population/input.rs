@@ -1,16 +1,18 @@
-//! One opened source: its text, and the syntax that its first lines show.
+//! One opened source: its stream of text, and the syntax of the rows in it.
 
-use std::ops::Range;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::chunks::count_lines;
-use super::header::{Dialect, Header};
-use super::skim::Skimmer;
-use super::source::{Source, Store, Text};
-use super::{Fault, Format, ReadOptions, document, folder, json, table, workbook};
-use crate::text::{Error, IoContext, Object, Place, Result};
+use super::fault::{Fault, utf8};
+use super::formats::dialect::Dialect;
+use super::formats::parquet::{self, Shards};
+use super::formats::spool::Converted;
+use super::formats::{document, folder, json, workbook};
+use super::lines::count_lines;
+use super::options::{Edition, InputFormat, ReadOptions};
+use super::places::Places;
+use super::source::{Source, Store, Stream, Tally, TextFile};
+use crate::text::{Error, FieldPath, IoContext, Object, Place, Result};
 
 /// How much of a file is looked at to find its syntax. More is read only if a first row is longer.
 const HEADS: [usize; 2] = [64 << 10, 4 << 20];
@@ -18,54 +20,124 @@ const HEADS: [usize; 2] = [64 << 10, 4 << 20];
 pub enum Syntax {
     JsonLines,
     Json { rows: Option<String> },
-    Table { separator: u8, header: Header },
+    Table(Dialect),
+}
+
+pub enum Content {
+    Text(TextFile),
+    Parquet(Shards),
+}
+
+/// The kind of file that rows came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Container {
+    #[default]
+    Json,
+    /// CSV or a relative.
+    Delimited {
+        separator: u8,
+    },
+    Workbook,
+    Parquet,
+    Folder,
+}
+
+impl Container {
+    pub fn is_delimited(self) -> bool {
+        matches!(self, Self::Delimited { .. })
+    }
+
+    /// Whether its rows stand below a header, where people also put titles and totals.
+    pub fn has_header(self) -> bool {
+        self.is_delimited() || self == Self::Workbook
+    }
+
+    pub fn has_semicolons(self) -> bool {
+        self == Self::Delimited { separator: b';' }
+    }
 }
 
 pub struct Input {
     pub name: PathBuf,
-    pub text: Text,
+    pub container: Container,
+    pub content: Content,
     pub syntax: Syntax,
-    /// The position and line in the text at which the rows begin.
+    pub edition: Edition,
+    /// The position and line in the stream at which the rows begin.
     pub body: (usize, u64),
+    pub places: Places,
+    /// The names that the file gives its columns before any row.
+    pub columns: Vec<String>,
     /// The header's line, where rows above it were taken for a title.
     pub title_above: Option<u64>,
-    pub converted: Option<Converted>,
-    place: Place,
+    /// The source's digest, where the content is only a rewriting of it.
+    pub source_digest: Option<blake3::Hash>,
+    /// A file in a folder that became one row, though its name says that it holds many.
+    pub unsplit_file: Option<PathBuf>,
 }
 
-/// What is left of a workbook or folder once its rows are rewritten as JSON Lines.
-pub struct Converted {
-    pub digest: blake3::Hash,
-    pub columns: Vec<String>,
-    /// For a folder, the file behind each line.
-    pub files: Vec<PathBuf>,
-    pub title_above: Option<u64>,
+/// A source's digest, as a scan would give it, without reading its rows.
+pub fn digest(source: &Source, options: &ReadOptions) -> Result<String> {
+    let name = source.name();
+    if !source.is_folder() {
+        return Ok(Store::new(source)?.digest().cannot("read", name)?.to_string());
+    }
+    let files = folder::files_under(name)?;
+    Ok(match Shards::in_folder(name, &files)? {
+        Some(shards) => shards.digest().cannot("read", name)?.to_string(),
+        None => folder::convert(name, &files, options)?.digest.to_string(),
+    })
 }
 
 impl Input {
-    pub fn has_semicolons(&self) -> bool {
-        matches!(self.syntax, Syntax::Table { separator: b';', .. })
-    }
-
+    /// The source's own rows, before any `--jq`.
     pub fn open(source: &Source, options: &ReadOptions) -> Result<Self> {
         let name = source.name();
-        if matches!(source, Source::Path(path) if path.is_dir()) {
-            return folder::convert(name, options).map(|converted| Self::converted(name, converted));
+        let input = if source.is_folder() {
+            Self::folder(name, options)
+        } else {
+            Self::file(Store::new(source)?, name, options)
+        }?;
+        Ok(Self { edition: options.edition, ..input })
+    }
+
+    fn folder(name: &Path, options: &ReadOptions) -> Result<Self> {
+        let files = folder::files_under(name)?;
+        if let Some(shards) = Shards::in_folder(name, &files)? {
+            return Ok(Self::parquet(name, shards));
         }
-        let text = Text::new(Store::new(source)?, options.encoding.as_deref(), name)?;
-        let mut input = Self::new(name, text);
-        let magic = input.text.head(4).cannot("read", name)?;
-        if options.format == Some(Format::Xlsx) || magic == b"PK\x03\x04" {
-            let converted = workbook::convert(&input.text.store, name, options)?;
-            return Ok(Self::converted(name, converted));
+        let input = Self::converted(name, Container::Folder, folder::convert(name, &files, options)?);
+        let holds_rows =
+            |file: &PathBuf| InputFormat::by_name(file).is_some_and(|format| format != InputFormat::Json);
+        Ok(Self { unsplit_file: files.into_iter().find(holds_rows), ..input })
+    }
+
+    fn file(store: Store, name: &Path, options: &ReadOptions) -> Result<Self> {
+        let start = TextFile::plain(store.clone()).head(5).cannot("read", name)?;
+        let magic = &start[..start.len().min(4)];
+        if options.format == Some(InputFormat::Parquet) || parquet::starts_a_file(&start) {
+            return Ok(Self::parquet(name, Shards::one(name, store)?));
         }
-        let format = options.format.or_else(|| format_by_name(name));
+        let is_stated_workbook =
+            matches!(options.format, Some(InputFormat::Xlsx | InputFormat::Xls | InputFormat::Ods));
+        if is_stated_workbook || [workbook::ZIP, workbook::COMPOUND_FILE].contains(&magic) {
+            return Ok(Self::converted(
+                name,
+                Container::Workbook,
+                workbook::convert(&store, magic, name, options)?,
+            ));
+        }
+        let text = TextFile::new(store, options.encoding.as_deref(), name)?;
+        let mut input = Self::new(name, Container::Json, Content::Text(text.clone()));
+        input.body.0 = text.mark;
+        let format = options.format.or_else(|| InputFormat::by_name(name));
         let mut found = Ok(());
         for most in HEADS {
-            let head = input.text.head(most).cannot("read", name)?;
+            let head = text.head(most).cannot("read", name)?;
             let whole = head.len() < most;
-            found = input
-                .find_syntax(&head, whole, format, options)
+            let syntax = find_syntax(&head, whole, format, options);
+            found = syntax
+                .map(|syntax| input.set_syntax(syntax, &head, text.mark))
                 .map_err(|fault| input.locate(fault, &head, 1));
             if whole || (found.is_ok() && count_lines(&head) > 0) {
                 break;
@@ -74,164 +146,125 @@ impl Input {
         found.map(|()| input)
     }
 
-    fn new(name: &Path, text: Text) -> Self {
-        let (body, place) = ((text.mark, 1), Place::file(name));
+    fn new(name: &Path, container: Container, content: Content) -> Self {
         Self {
             name: name.into(),
-            text,
+            container,
+            content,
             syntax: Syntax::JsonLines,
-            body,
+            edition: Edition::default(),
+            body: (0, 1),
+            places: Places::Lines(Place::file(name)),
+            columns: Vec::new(),
             title_above: None,
-            converted: None,
-            place,
+            source_digest: None,
+            unsplit_file: None,
         }
     }
 
-    fn converted(name: &Path, (store, converted): (Store, Converted)) -> Self {
+    fn parquet(name: &Path, shards: Shards) -> Self {
         Self {
-            title_above: converted.title_above,
-            converted: Some(converted),
-            ..Self::new(name, Text::plain(store))
+            places: shards.places(),
+            columns: shards.columns(),
+            ..Self::new(name, Container::Parquet, Content::Parquet(shards))
         }
     }
 
-    /// The content decides between JSON and a table, since files are often misnamed.
-    fn find_syntax(
-        &mut self,
-        head: &[u8],
-        whole: bool,
-        format: Option<Format>,
-        options: &ReadOptions,
-    ) -> Result<(), Fault> {
-        refuse_other_formats(head)?;
-        let content = head.trim_ascii_start();
-        let second = content.get(1..).and_then(|rest| rest.trim_ascii_start().first());
-        let looks_json =
-            matches!((content.first(), second), (Some(b'{'), _) | (Some(b'['), Some(b'{' | b'[' | b']')));
-        let named_json = matches!(format, Some(Format::Json | Format::JsonLines));
-        if named_json || (looks_json && options.format.is_none()) {
-            let rows = options.rows.clone();
-            self.syntax = if rows.is_none() && starts_with_a_line(content) {
-                Syntax::JsonLines
-            } else {
-                Syntax::Json { rows }
-            };
-            return Ok(());
-        }
-        let usual = if format == Some(Format::Tsv) { b'\t' } else { b',' };
-        let Dialect { separator, header, span, titled } = Dialect::find(head, whole, usual, options)?;
-        utf8(&head[..span.end])?;
-        self.title_above = titled.then(|| 1 + count_lines(&head[..span.start]));
-        self.body = (self.text.mark + span.end, 1 + count_lines(&head[..span.end]));
-        self.syntax = Syntax::Table { separator, header };
-        Ok(())
-    }
-
-    /// The column names of a table or sheet.
-    pub fn columns(&self) -> Vec<String> {
-        match (&self.syntax, &self.converted) {
-            (Syntax::Table { header, .. }, _) => header.fields.keys().cloned().collect(),
-            (_, Some(converted)) => converted.columns.clone(),
-            _ => Vec::new(),
+    pub fn converted(name: &Path, container: Container, converted: Converted) -> Self {
+        let Converted { store, digest, places, columns, title_above } = converted;
+        let content = Content::Text(TextFile::plain(store));
+        Self {
+            places,
+            columns,
+            title_above,
+            source_digest: Some(digest),
+            ..Self::new(name, container, content)
         }
     }
 
-    pub fn place(&self, line: u64) -> Place {
-        let file = self.converted.as_ref().and_then(|converted| converted.files.get(line as usize - 1));
-        file.map_or_else(|| self.place.line(line), Place::file)
+    /// `mark` is the length of the byte order mark before the `head`.
+    fn set_syntax(&mut self, syntax: Syntax, head: &[u8], mark: usize) {
+        if let Syntax::Table(Dialect { delimiters, header, span, is_titled, .. }) = &syntax {
+            self.container = Container::Delimited { separator: delimiters.separator };
+            self.columns = header.fields.keys().cloned().collect();
+            self.title_above = is_titled.then(|| 1 + count_lines(&head[..span.start]));
+            self.body = (mark + span.end, 1 + count_lines(&head[..span.end]));
+        }
+        self.syntax = syntax;
+    }
+
+    /// The text of the rows. It has at least the `wanted` fields, or all if none are named.
+    pub fn stream(&self, wanted: Option<&[FieldPath]>, tally: Option<&Tally>) -> io::Result<Stream> {
+        match &self.content {
+            Content::Text(text) => text.stream(tally),
+            Content::Parquet(shards) => Ok(shards.stream(wanted, tally)),
+        }
+    }
+
+    /// How many bytes a whole stream gives its tally.
+    pub fn size(&self) -> Result<u64> {
+        match &self.content {
+            Content::Text(text) => text.store.size().cannot("read", &self.name),
+            Content::Parquet(shards) => Ok(shards.size()),
+        }
     }
 
     /// The error for a fault in `text`, which starts on `line`.
-    pub(super) fn locate(&self, fault: Fault, text: &[u8], line: u64) -> Error {
-        fault.error.at(self.place(line + count_lines(&text[..fault.at.min(text.len())])))
+    pub fn locate(&self, fault: Fault, text: &[u8], line: u64) -> Error {
+        fault.error.at(self.places.of(line + count_lines(&text[..fault.at.min(text.len())])))
     }
 
     /// All the fields of one row.
     pub fn parse(&self, row: &[u8], line: u64) -> Result<Object> {
         let fields = utf8(row).and_then(|row| match &self.syntax {
-            Syntax::Table { separator, header } => {
-                let mut cells = Vec::new();
-                split_row(row, *separator, header, &mut cells)?;
-                Ok(header.object(|column| cell_value(row, &cells, column)))
+            Syntax::Table(dialect) => {
+                let mut cells = Vec::with_capacity(dialect.header.width);
+                dialect.split(row, &mut cells)?;
+                let values: Vec<_> =
+                    dialect.header.values(|column| dialect.value(row, &cells, column)).collect();
+                Ok(values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
             }
-            _ => parse_object(row),
+            _ => json::parse_object(row),
         });
         fields.map_err(|fault| self.locate(fault, row, line))
     }
 }
 
-/// Splits a table's row. It may stop short of the last columns, as spreadsheets' rows do.
-pub(super) fn split_row(
-    row: &str,
-    separator: u8,
-    header: &Header,
-    cells: &mut Vec<Range<usize>>,
-) -> Result<(), Fault> {
-    table::split(row.as_bytes(), separator, cells)?;
-    if (header.width..cells.len()).any(|column| cell_value(row, cells, column).is_some()) {
-        return Err(Fault { at: 0, error: header.too_many_cells() });
+/// The content decides between JSON and a table, since files are often misnamed.
+fn find_syntax(
+    head: &[u8],
+    whole: bool,
+    format: Option<InputFormat>,
+    options: &ReadOptions,
+) -> Result<Syntax, Fault> {
+    refuse_other_formats(head)?;
+    let content = head.trim_ascii_start();
+    let second = content.get(1..).and_then(|rest| rest.trim_ascii_start().first());
+    let looks_json =
+        matches!((content.first(), second), (Some(b'{'), _) | (Some(b'['), Some(b'{' | b'[' | b']')));
+    let named_json = matches!(format, Some(InputFormat::Json | InputFormat::JsonLines));
+    if named_json || (looks_json && options.format.is_none()) {
+        let is_lines = options.rows.is_none() && document::starts_with_a_line(content);
+        return Ok(if is_lines { Syntax::JsonLines } else { Syntax::Json { rows: options.rows.clone() } });
     }
-    Ok(())
-}
-
-pub(super) fn cell_value(row: &str, cells: &[Range<usize>], column: usize) -> Option<Value> {
-    let text = table::unquote(&row[cells.get(column)?.clone()]);
-    (!text.is_empty()).then(|| Value::String(text.into_owned()))
-}
-
-pub(super) fn parse_object(row: &str) -> Result<Object, Fault> {
-    if !row.trim_ascii_start().starts_with('{') {
-        return Err(document::not_a_row(0));
-    }
-    let fields: Object = json::parse(row)?;
-    // serde_json's own limit on nesting is a little higher than ours.
-    let mut skimmer = Skimmer::default();
-    let shallow = skimmer.skim(row.as_bytes()) || skimmer.skim(json::line(&fields).as_bytes());
-    if shallow { Ok(fields) } else { Err(json::too_deep(0)) }
-}
-
-pub(super) fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
-    simdutf8::basic::from_utf8(bytes).or_else(|_| str::from_utf8(bytes)).map_err(|error| {
-        Fault::new(error.valid_up_to(), "this is not UTF-8 text")
-            .hint("give the file's encoding; Excel's plain CSV is usually --encoding windows-1252")
-    })
-}
-
-pub(super) fn holds_rows(name: &Path) -> bool {
-    format_by_name(name).is_some_and(|format| format != Format::Json)
-}
-
-pub(super) fn format_by_name(name: &Path) -> Option<Format> {
-    let name = name.file_name()?.to_string_lossy().to_lowercase();
-    match name.trim_end_matches(".gz").trim_end_matches(".zst").rsplit_once('.')?.1 {
-        "json" => Some(Format::Json),
-        "jsonl" | "ndjson" => Some(Format::JsonLines),
-        "csv" => Some(Format::Csv),
-        "tsv" | "tab" => Some(Format::Tsv),
-        _ => None,
-    }
-}
-
-/// Whether `content` starts with an object that fills exactly one line.
-fn starts_with_a_line(content: &[u8]) -> bool {
-    let end = memchr::memchr2(b'\n', b'\r', content);
-    let line = end.map(|end| content[..end].trim_ascii_end());
-    line.is_some_and(|line| line.starts_with(b"{") && document::value_end(line, 0, true) == Some(line.len()))
+    let usual = if format == Some(InputFormat::Tsv) { b'\t' } else { b',' };
+    let dialect = Dialect::find(head, whole, usual, options)?;
+    utf8(&head[..dialect.span.end])?;
+    Ok(Syntax::Table(dialect))
 }
 
 fn refuse_other_formats(head: &[u8]) -> Result<(), Fault> {
-    let (what, hint) = match head {
-        [b'P', b'A', b'R', b'1', 0x15, ..] => ("is in Parquet format", "save it as JSON Lines or CSV"),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-            ("is an .xls or password-protected workbook", "save it as plain .xlsx or CSV")
-        }
-        [b'`', b'`', b'`', ..] => {
-            ("starts with a Markdown code fence", "remove the ``` lines around the data")
-        }
-        _ if head.iter().take(8).any(|&byte| byte == 0) => {
-            ("is not UTF-8 text", "if it is UTF-16, give --encoding utf-16le or --encoding utf-16be")
-        }
-        _ => return Ok(()),
+    let is_binary = parquet::starts_a_file(head)
+        || head.starts_with(workbook::ZIP)
+        || head.starts_with(workbook::COMPOUND_FILE);
+    let (what, hint) = if is_binary {
+        ("is a compressed workbook or Parquet file", "decompress it first")
+    } else if head.starts_with(b"```") {
+        ("starts with a Markdown code fence", "remove the ``` lines around the data")
+    } else if head.iter().take(8).any(|&byte| byte == 0) {
+        ("is not UTF-8 text", "if it is UTF-16, give --encoding utf-16le or --encoding utf-16be")
+    } else {
+        return Ok(());
     };
     Err(Fault::new(0, format!("this file {what}")).hint(hint))
 }

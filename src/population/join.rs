@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 
-use super::{Cell, Index, Population, Progress, Record, Slot, Wanted};
+use super::record::{Record, Slot, Wanted};
+use super::scan::{Index, Population};
+use super::source::Progress;
+use super::values::cell::Cell;
 use crate::text::{Error, FieldPath, Result, suggest};
 
 pub struct Join {
@@ -23,23 +26,35 @@ pub struct JoinedRow {
     matched: AtomicBool,
 }
 
-/// The values of several fields as one key, with `:` between them. Fails with the first field that is absent.
+/// Parts the values in a join's key. Unlike the `:` of an id, no value holds it.
+const KEY_SEPARATOR: &str = "\0";
+
+/// The values of several fields as one id, with `:` between them. Fails with the first field that is absent.
 pub fn compound_key<'row, Field: Copy>(
+    fields: impl IntoIterator<Item = Field>,
+    cell: impl FnMut(Field) -> Option<Cell<'row>>,
+) -> Result<Cow<'row, str>, Field> {
+    joined(":", fields, cell)
+}
+
+fn joined<'row, Field: Copy>(
+    separator: &str,
     fields: impl IntoIterator<Item = Field>,
     mut cell: impl FnMut(Field) -> Option<Cell<'row>>,
 ) -> Result<Cow<'row, str>, Field> {
     let mut parts = fields.into_iter().map(|field| cell(field).map(|cell| cell.text).ok_or(field));
     let first = parts.next().unwrap_or(Ok(Cow::Borrowed("")))?;
-    parts.try_fold(first, |key, part| Ok(format!("{key}:{}", part?).into()))
+    parts.try_fold(first, |key, part| Ok(format!("{key}{separator}{}", part?).into()))
 }
 
 impl Join {
     /// Reads the `wanted` fields of every row. `key` must be among them, and unique.
     pub fn load(population: Population, key: Vec<Slot>, wanted: &Wanted, progress: Progress) -> Result<Self> {
         let names = Vec::from_iter(population.names(&population.head()?));
-        let (mut rows, mut repeat) = (HashMap::default(), None);
+        let mut rows = HashMap::default();
+        let mut repeat = None;
         let visit = |part: &mut Vec<_>, record: &Record| {
-            let text = compound_key(key.iter().copied(), |slot| record.cell(slot));
+            let text = joined(KEY_SEPARATOR, key.iter().copied(), |slot| record.cell(slot));
             let text = text.map_err(|slot| no_key(wanted.field(slot), &names))?;
             let others = wanted.slots().filter(|slot| !key.contains(slot));
             let cells = others.filter_map(|slot| Some((slot, record.cell(slot)?.into_owned()))).collect();
@@ -61,6 +76,7 @@ impl Join {
             Ok(())
         })?;
         if let Some((text, first, second)) = repeat {
+            let text = text.replace(KEY_SEPARATOR, ":");
             let message = format!("the key `{text}` is here and at {}", population.place(&index, first));
             let error = Error::new(message).at(population.place(&index, second));
             return Err(error.hint("a joined file has one row for each key"));
@@ -70,7 +86,7 @@ impl Join {
 
     /// The row whose key is in the cells that `cell` gives.
     pub fn find<'row>(&self, cell: impl Fn(Slot) -> Option<Cell<'row>>) -> Option<&JoinedRow> {
-        let row = self.rows.get(&*compound_key(self.key.iter().copied(), cell).ok()?)?;
+        let row = self.rows.get(&*joined(KEY_SEPARATOR, self.key.iter().copied(), cell).ok()?)?;
         row.matched.store(true, Ordering::Relaxed);
         Some(row)
     }

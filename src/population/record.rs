@@ -1,15 +1,16 @@
 //! Takes chosen fields out of a row without parsing the rest.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::header::field_value;
-use super::input::{Input, Syntax, cell_value, parse_object, split_row};
-use super::skim::Skimmer;
-use super::{Decimal, Fault, Number, json, parse_number, table};
-use crate::text::{FieldPath, Object, Result, fold_name};
+use super::fault::Fault;
+use super::formats::header::field_value;
+use super::formats::json;
+use super::formats::skim::Skimmer;
+use super::input::{Input, Syntax};
+use super::values::cell::Cell;
+use crate::text::{FieldPath, Result, fold_name};
 
 /// Names are counted up to this many, since some files use data for names.
 const MOST_NAMES: usize = 20_000;
@@ -41,38 +42,12 @@ impl Wanted {
         &self.0[slot.0]
     }
 
+    pub fn fields(&self) -> &[FieldPath] {
+        &self.0
+    }
+
     pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
         (0..self.0.len()).map(Slot)
-    }
-}
-
-/// A field's value, as [`FieldPath::text`] gives it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cell<'row> {
-    pub text: Cow<'row, str>,
-    /// Whether the format marks it as a number, so that its decimal mark is a point.
-    pub typed: bool,
-}
-
-impl<'row> Cell<'row> {
-    pub fn of(field: &FieldPath, fields: &Object) -> Option<Self> {
-        Some(Self { text: field.text(fields)?.into(), typed: field.get(fields)?.is_number() })
-    }
-
-    fn trimmed(text: Cow<'row, str>) -> Option<Self> {
-        let text = match text {
-            Cow::Borrowed(text) => Cow::Borrowed(text.trim()),
-            Cow::Owned(text) => Cow::Owned(text.trim().to_owned()),
-        };
-        (!text.is_empty()).then_some(Self { text, typed: false })
-    }
-
-    pub fn number(&self, decimal: Option<Decimal>) -> Result<Number> {
-        parse_number(&self.text, if self.typed { Some(Decimal::Point) } else { decimal })
-    }
-
-    pub fn into_owned(self) -> Cell<'static> {
-        Cell { text: Cow::Owned(self.text.into_owned()), typed: self.typed }
     }
 }
 
@@ -103,7 +78,7 @@ impl FieldUse {
 }
 
 /// A top-level name that has been met.
-struct Name {
+struct KnownName {
     text: String,
     used: FieldUse,
     /// The last row that had it, and where its value was there.
@@ -121,47 +96,37 @@ struct Suppliers {
 }
 
 /// One thread's reader of one input's rows.
-pub(super) struct Picker<'scan> {
+pub(super) struct FieldPicker<'scan> {
     pub input: &'scan Input,
     wanted: &'scan Wanted,
     suppliers: Vec<Suppliers>,
     /// By their spelling in the file. A table's are in the order of its header's fields.
-    names: IndexMap<Box<[u8]>, Name, foldhash::fast::RandomState>,
+    names: IndexMap<Box<[u8]>, KnownName, foldhash::fast::RandomState>,
     /// The name at each position of the previous row, which the next row nearly always repeats.
     guesses: Vec<usize>,
     skimmer: Skimmer,
     cells: Vec<Range<usize>>,
     /// The current row written again, where it was not strict JSON.
     mended: Option<String>,
-    short_rows: FieldUse,
 }
 
-/// What one thread saw of the rows' shapes.
-pub(super) struct Shapes {
-    pub fields: Vec<(String, FieldUse)>,
-    pub short_rows: FieldUse,
-}
-
-impl<'scan> Picker<'scan> {
+impl<'scan> FieldPicker<'scan> {
     pub fn new(input: &'scan Input, wanted: &'scan Wanted) -> Self {
-        let suppliers = vec![Suppliers::default(); wanted.0.len()];
-        let (names, guesses, skimmer, cells) = Default::default();
         let mut picker = Self {
             input,
             wanted,
-            suppliers,
-            names,
-            guesses,
-            skimmer,
-            cells,
+            suppliers: vec![Suppliers::default(); wanted.0.len()],
+            names: IndexMap::default(),
+            guesses: Vec::new(),
+            skimmer: Skimmer::default(),
+            cells: Vec::new(),
             mended: None,
-            short_rows: FieldUse::NONE,
         };
-        for name in input.columns() {
-            let is_table = matches!(input.syntax, Syntax::Table { .. });
+        let is_table = matches!(input.syntax, Syntax::Table(_));
+        for name in &input.columns {
             let spelling =
                 if is_table { name.clone() } else { serde_json::Value::from(name.as_str()).to_string() };
-            picker.learn(spelling.as_bytes(), name);
+            picker.learn(spelling.as_bytes(), name.clone());
         }
         picker
     }
@@ -178,28 +143,27 @@ impl<'scan> Picker<'scan> {
             }
             supplies = true;
         }
-        let name = Name { text, used: FieldUse::NONE, seen_in: None, value: 0..0 };
+        let name = KnownName { text, used: FieldUse::NONE, seen_in: None, value: 0..0 };
         (supplies || index < MOST_NAMES).then(|| self.names.insert_full(spelling.into(), name).0)
     }
 
     /// Checks the whole of row `number` and finds its fields.
     pub fn read<'row>(&'row mut self, text: &'row str, number: u32) -> Result<Record<'row>, Fault> {
         self.mended = None;
-        if let Syntax::Table { separator, header } = &self.input.syntax {
-            split_row(text, *separator, header, &mut self.cells)?;
-            if self.cells.len() < header.width {
-                self.short_rows.add(FieldUse::one(number, 0));
-            }
-            for (name, columns) in self.names.values_mut().zip(header.fields.values()) {
+        if let Syntax::Table(dialect) = &self.input.syntax {
+            dialect.split(text, &mut self.cells)?;
+            for (name, columns) in self.names.values_mut().zip(dialect.header.fields.values()) {
                 let mut cells = columns.iter().filter_map(|&column| self.cells.get(column));
-                if let Some(cell) = cells.find(|&cell| !table::is_empty(&text.as_bytes()[cell.clone()])) {
+                if let Some(cell) =
+                    cells.find(|&cell| !dialect.delimiters.is_empty(&text.as_bytes()[cell.clone()]))
+                {
                     name.note(number, cell.clone(), true);
                 }
             }
         } else if self.skimmer.skim(text.as_bytes()) {
             self.note_members(text, number);
         } else {
-            let mended = json::line(&parse_object(text)?);
+            let mended = json::line(&json::parse_object(text)?);
             self.skimmer.skim(mended.as_bytes());
             self.note_members(&mended, number);
             self.mended = Some(mended);
@@ -224,13 +188,13 @@ impl<'scan> Picker<'scan> {
         self.skimmer.members = members;
     }
 
-    pub fn shapes(self) -> Shapes {
-        let fields = self.names.into_values().map(|name| (name.text, name.used)).collect();
-        Shapes { fields, short_rows: self.short_rows }
+    /// Every top-level field that this thread has met.
+    pub fn field_uses(self) -> Vec<(String, FieldUse)> {
+        self.names.into_values().map(|name| (name.text, name.used)).collect()
     }
 }
 
-impl Name {
+impl KnownName {
     fn note(&mut self, row: u32, value: Range<usize>, filled: bool) {
         if filled {
             self.used.add(FieldUse::one(row, value.len()));
@@ -241,7 +205,7 @@ impl Name {
 
 /// One row during a scan.
 pub struct Record<'row> {
-    picker: &'row Picker<'row>,
+    picker: &'row FieldPicker<'row>,
     text: &'row str,
     /// The row's position in the whole population, from 0.
     pub number: u32,
@@ -254,8 +218,8 @@ impl<'row> Record<'row> {
         if let Some(&index) = suppliers.whole.iter().find(present) {
             let value = &self.text[self.picker.names[index].value.clone()];
             match (&self.picker.input.syntax, value.as_bytes()[0]) {
-                (Syntax::Table { header, .. }, _) if header.fields[index].len() > 1 => {}
-                (Syntax::Table { .. }, _) => return Cell::trimmed(table::unquote(value)),
+                (Syntax::Table(dialect), _) if dialect.header.fields[index].len() > 1 => {}
+                (Syntax::Table(dialect), _) => return Cell::trimmed(dialect.delimiters.unquote(value)),
                 (_, b'"') => return Cell::trimmed(json::string(value)),
                 (_, b'n') => return None,
                 (_, b'{' | b'[') => {}
@@ -271,9 +235,9 @@ impl<'row> Record<'row> {
     fn member(&self, index: usize) -> Option<(String, serde_json::Value)> {
         let name = &self.picker.names[index];
         let value = match &self.picker.input.syntax {
-            Syntax::Table { header, .. } => {
-                field_value(&header.fields[index], |column| cell_value(self.text, &self.picker.cells, column))
-            }
+            Syntax::Table(dialect) => field_value(&dialect.header.fields[index], |column| {
+                dialect.value(self.text, &self.picker.cells, column)
+            }),
             _ => json::parse(&self.text[name.value.clone()]).ok(),
         };
         Some((name.text.clone(), value?))

@@ -11,20 +11,19 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use super::chunks::{Chunk, Chunks};
-use super::input::{Input, Syntax, holds_rows, utf8};
-use super::record::{FieldUse, Picker, Record, Shapes, Wanted};
-use super::rows::first_rows;
-use super::source::Tally;
-use super::{ReadOptions, Row, Source, conventions};
+use super::fault::utf8;
+use super::input::{Container, Content, Input};
+use super::options::ReadOptions;
+use super::record::{FieldPicker, FieldUse, Record, Wanted};
+use super::rows::{Row, first_rows};
+use super::source::{Progress, Source, Tally, TextFile};
+use super::{conventions, jq};
 use crate::text::{Error, FieldPath, IoContext, Place, Result, counted};
 
 pub const MOST_ROWS: usize = 250_000_000;
 
 /// How much of the start of a population stands for it before a scan.
 const HEAD: (usize, u64) = (200, 1 << 20);
-
-/// Told how many bytes have been read, and of how many.
-pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 
 /// One or more sources, read as if they were one.
 pub struct Population {
@@ -36,8 +35,6 @@ pub struct Index {
     pub files: Vec<FileScan>,
     /// Every top-level field, in order of appearance.
     pub fields: IndexMap<String, FieldUse>,
-    /// The rows of tables that have fewer cells than their header.
-    pub short_rows: FieldUse,
     spans: Vec<Span>,
 }
 
@@ -49,9 +46,9 @@ pub struct FileScan {
     pub rows: Range<u32>,
     /// The header's line, where the rows above it were taken for a title.
     pub title_above: Option<u64>,
-    pub is_table: bool,
+    pub container: Container,
     /// A file in a folder that became one row, though its name says that it holds many.
-    pub shard: Option<PathBuf>,
+    pub unsplit_file: Option<PathBuf>,
 }
 
 /// Where a row is in its input's text.
@@ -63,18 +60,13 @@ struct Span {
 }
 
 impl Index {
-    fn new(files: Vec<FileScan>, spans: Vec<Span>, shapes: impl Iterator<Item = Shapes>) -> Self {
-        let (mut index, mut uses) =
-            (Self { files, fields: IndexMap::new(), short_rows: FieldUse::NONE, spans }, Vec::new());
-        for shape in shapes {
-            index.short_rows.add(shape.short_rows);
-            uses.extend(shape.fields);
-        }
+    fn new(files: Vec<FileScan>, spans: Vec<Span>, mut uses: Vec<(String, FieldUse)>) -> Self {
         uses.sort_by_key(|(_, used)| used.first);
+        let mut fields = IndexMap::new();
         for (name, used) in uses {
-            index.fields.entry(name).or_insert(FieldUse::NONE).add(used);
+            fields.entry(name).or_insert(FieldUse::NONE).add(used);
         }
-        index
+        Self { files, fields, spans }
     }
 
     pub fn rows(&self) -> u32 {
@@ -87,8 +79,13 @@ impl Index {
 }
 
 impl Population {
-    pub fn open(sources: &[Source], options: &ReadOptions) -> Result<Self> {
-        Ok(Self { inputs: sources.iter().map(|source| Input::open(source, options)).collect::<Result<_>>()? })
+    pub fn open(sources: &[Source], options: &ReadOptions, progress: Progress) -> Result<Self> {
+        Ok(Self {
+            inputs: sources
+                .iter()
+                .map(|source| jq::open(source, options, progress))
+                .collect::<Result<_>>()?,
+        })
     }
 
     /// The first rows, from which field names and the way of writing numbers can be told.
@@ -103,7 +100,7 @@ impl Population {
     /// The names of the columns, and of the fields in the `head`.
     pub fn names(&self, head: &[Row]) -> IndexSet<String> {
         let keys = head.iter().flat_map(|row| row.fields.keys().cloned());
-        self.inputs.iter().flat_map(Input::columns).chain(keys).collect()
+        self.inputs.iter().flat_map(|input| input.columns.clone()).chain(keys).collect()
     }
 
     /// `options`, with the decimal mark and the order of dates that `fields` show in the `head`.
@@ -117,16 +114,12 @@ impl Population {
     }
 
     pub fn has_semicolons(&self) -> bool {
-        self.inputs.iter().any(Input::has_semicolons)
+        self.inputs.iter().any(|input| input.container.has_semicolons())
     }
 
-    /// Each source's digest, as a scan would give it.
-    pub fn digests(&self) -> Result<Vec<String>> {
-        let digest = |input: &Input| match &input.converted {
-            Some(converted) => Ok(converted.digest),
-            None => input.text.store.digest().cannot("read", &input.name),
-        };
-        self.inputs.iter().map(|input| Ok(digest(input)?.to_string())).collect()
+    /// Whether the names of the fields come from a header, which may really be a first row.
+    pub fn has_header(&self) -> bool {
+        self.inputs.iter().any(|input| input.container.has_header() && !input.columns.is_empty())
     }
 
     /// Checks and digests every row. Threads `visit` runs of rows, each run with a new `Part`, and
@@ -138,18 +131,22 @@ impl Population {
         visit: impl Fn(&mut Part, &Record) -> Result<()> + Sync,
         merge: impl FnMut(Part) -> Result<()> + Send,
     ) -> Result<Index> {
-        let feed = Mutex::new(Feed::new(&self.inputs, progress)?);
+        let feed = Mutex::new(Feed::new(&self.inputs, wanted, progress)?);
         let queue =
             Mutex::new(Queue { waiting: BTreeMap::new(), next: 0, spans: Vec::new(), merge, error: None });
         let failed = AtomicBool::new(false);
-        let shapes = rayon::broadcast(|_| {
-            let (mut chunk, mut picker, mut shapes) = (Chunk::default(), None::<Picker>, Vec::new());
+        let uses = rayon::broadcast(|_| {
+            let mut chunk = Chunk::default();
+            let mut picker = None::<FieldPicker>;
+            let mut uses = Vec::new();
             while !failed.load(Ordering::Relaxed) {
                 let Some((turn, taken)) = locked(&feed).next(&mut chunk) else { break };
                 let outcome = taken.and_then(|(input, first_row)| {
-                    shapes.extend(picker.take_if(|old| !std::ptr::eq(old.input, input)).map(Picker::shapes));
+                    uses.extend(
+                        picker.take_if(|old| !std::ptr::eq(old.input, input)).map(FieldPicker::field_uses),
+                    );
                     visit_chunk(
-                        picker.get_or_insert_with(|| Picker::new(input, wanted)),
+                        picker.get_or_insert_with(|| FieldPicker::new(input, wanted)),
                         &chunk,
                         first_row,
                         &visit,
@@ -159,16 +156,16 @@ impl Population {
                     failed.store(true, Ordering::Relaxed);
                 }
             }
-            shapes.extend(picker.map(Picker::shapes));
-            shapes
+            uses.extend(picker.map(FieldPicker::field_uses));
+            uses.concat()
         });
         let Queue { spans, error, .. } = queue.into_inner().expect("no thread panicked");
         let files = feed.into_inner().expect("no thread panicked").files;
-        error.map_or_else(|| Ok(Index::new(files, spans, shapes.into_iter().flatten())), Err)
+        error.map_or_else(|| Ok(Index::new(files, spans, uses.concat())), Err)
     }
 
     pub fn place(&self, index: &Index, row: u32) -> Place {
-        self.inputs[index.file_of(row)].place(index.spans[row as usize].line.into())
+        self.inputs[index.file_of(row)].places.of(index.spans[row as usize].line.into())
     }
 
     /// The whole of each of `rows`. A compressed or transcoded file is read once more from its start.
@@ -180,10 +177,15 @@ impl Population {
         for rows in rows.chunk_by(|&a, &b| index.file_of(a) == index.file_of(b)) {
             let input = &self.inputs[index.file_of(rows[0])];
             let spans = rows.iter().map(|&row| index.spans[row as usize]);
-            let texts = read_spans(input, spans).cannot("read", &input.name)?;
+            let texts = match &input.content {
+                Content::Text(text) => read_spans(text, spans).cannot("read", &input.name)?,
+                Content::Parquet(shards) => {
+                    shards.fetch(&Vec::from_iter(spans.map(|span| u64::from(span.line) - 1)))?
+                }
+            };
             let parse = |(&row, text): (&u32, Vec<u8>)| {
                 let line = index.spans[row as usize].line.into();
-                Ok((row, Row { place: input.place(line), fields: input.parse(&text, line)? }))
+                Ok((row, Row { place: input.places.of(line), fields: input.parse(&text, line)? }))
             };
             fetched.extend(rows.par_iter().zip(texts).map(parse).collect::<Result<Vec<_>>>()?);
         }
@@ -196,12 +198,14 @@ fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 }
 
 fn visit_chunk<Part: Default>(
-    picker: &mut Picker,
+    picker: &mut FieldPicker,
     chunk: &Chunk,
     first_row: u32,
     visit: impl Fn(&mut Part, &Record) -> Result<()>,
 ) -> Result<(Part, Vec<Span>)> {
-    let (input, mut part, mut spans) = (picker.input, Part::default(), Vec::with_capacity(chunk.rows.len()));
+    let input = picker.input;
+    let mut part = Part::default();
+    let mut spans = Vec::with_capacity(chunk.rows.len());
     // One check of the whole chunk is faster. Only where it fails is each row checked, to find the first fault.
     let checked = simdutf8::basic::from_utf8(chunk.text()).ok();
     for ((row, line), number) in chunk.located_rows().zip(first_row..) {
@@ -209,7 +213,7 @@ fn visit_chunk<Part: Default>(
         let text = checked.map_or_else(|| utf8(bytes), |text| Ok(&text[row.clone()]));
         let record = text.and_then(|text| picker.read(text, number));
         let record = record.map_err(|fault| input.locate(fault, bytes, line))?;
-        visit(&mut part, &record).map_err(|error| error.at(input.place(line)))?;
+        visit(&mut part, &record).map_err(|error| error.at(input.places.of(line)))?;
         let line = line.try_into().unwrap_or(u32::MAX);
         spans.push(Span { offset: chunk.offset + row.start as u64, length: row.len() as u32, line });
     }
@@ -217,18 +221,18 @@ fn visit_chunk<Part: Default>(
 }
 
 /// The bytes of `spans`, which are in file order.
-fn read_spans(input: &Input, spans: impl Iterator<Item = Span>) -> io::Result<Vec<Vec<u8>>> {
+fn read_spans(file: &TextFile, spans: impl Iterator<Item = Span>) -> io::Result<Vec<Vec<u8>>> {
     let take = |reader: &mut dyn Read, span: Span| {
         let mut text = vec![0; span.length as usize];
         reader.read_exact(&mut text).map(|()| text)
     };
-    if input.text.is_plain() {
-        let mut file = input.text.store.open()?;
+    if file.is_plain() {
+        let mut file = file.store.open()?;
         return spans
             .map(|span| file.seek(SeekFrom::Start(span.offset)).and_then(|_| take(&mut file, span)))
             .collect();
     }
-    let (mut stream, mut at) = (io::BufReader::with_capacity(1 << 18, input.text.stream(None)?), 0);
+    let (mut stream, mut at) = (io::BufReader::with_capacity(1 << 18, file.stream(None)?), 0);
     let skip_and_take = |span: Span| {
         io::copy(&mut stream.by_ref().take(span.offset - at), &mut io::sink())?;
         at = span.offset + u64::from(span.length);
@@ -240,6 +244,7 @@ fn read_spans(input: &Input, spans: impl Iterator<Item = Span>) -> io::Result<Ve
 /// Hands out the chunks of all the inputs, in order and one thread at a time.
 struct Feed<'scan> {
     inputs: &'scan [Input],
+    wanted: &'scan Wanted,
     current: Option<(Chunks<'scan>, Tally)>,
     files: Vec<FileScan>,
     turn: usize,
@@ -250,10 +255,10 @@ struct Feed<'scan> {
 }
 
 impl<'scan> Feed<'scan> {
-    fn new(inputs: &'scan [Input], progress: Progress<'scan>) -> Result<Self> {
-        let sizes = inputs.iter().map(|input| input.text.store.size().cannot("read", &input.name));
+    fn new(inputs: &'scan [Input], wanted: &'scan Wanted, progress: Progress<'scan>) -> Result<Self> {
+        let sizes = inputs.iter().map(Input::size);
         let bytes = (0, sizes.sum::<Result<u64>>()?);
-        Ok(Self { inputs, current: None, files: Vec::new(), turn: 0, rows: 0, progress, bytes })
+        Ok(Self { inputs, wanted, current: None, files: Vec::new(), turn: 0, rows: 0, progress, bytes })
     }
 
     /// Fills `chunk`, and gives its turn, its input and the number of its first row.
@@ -272,7 +277,7 @@ impl<'scan> Feed<'scan> {
                 Some(current) => current,
                 None => {
                     let tally = Tally::default();
-                    (Chunks::new(input, Some(&tally))?, tally)
+                    (Chunks::new(input, Some(self.wanted.fields()), Some(&tally))?, tally)
                 }
             };
             if !chunks.next(chunk)? {
@@ -295,20 +300,13 @@ impl<'scan> Feed<'scan> {
 
     fn finish(&mut self, input: &Input, tally: &Tally) {
         self.bytes.0 += tally.bytes();
-        let digest = input.converted.as_ref().map_or_else(|| tally.digest(), |converted| converted.digest);
-        let is_sheet = input.converted.as_ref().is_some_and(|converted| converted.files.is_empty());
         self.files.push(FileScan {
             name: input.name.clone(),
-            digest: digest.to_string(),
+            digest: input.source_digest.unwrap_or_else(|| tally.digest()).to_string(),
             rows: self.files.last().map_or(0, |file| file.rows.end)..self.rows as u32,
             title_above: input.title_above,
-            shard: input
-                .converted
-                .iter()
-                .flat_map(|converted| &converted.files)
-                .find(|file| holds_rows(file))
-                .cloned(),
-            is_table: is_sheet || matches!(input.syntax, Syntax::Table { .. }),
+            container: input.container,
+            unsplit_file: input.unsplit_file.clone(),
         });
     }
 }

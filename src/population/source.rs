@@ -8,7 +8,19 @@ use std::sync::{Arc, Mutex};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::text::{Error, IoContext, Result};
+use super::fault::utf8;
+use super::lines::count_lines;
+use super::options::ReadOptions;
+use crate::text::{Error, IoContext, Place, Result};
+
+/// The most bytes of text that are read as one piece.
+const LONGEST_TEXT: usize = 1 << 30;
+
+/// The largest window of `zstd --long`, as a power of two. Only the part that a file fills takes memory.
+const ZSTD_WINDOW: u32 = if usize::BITS >= 64 { 31 } else { 30 };
+
+/// Told how many bytes have been read, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(u64, u64) + Sync);
 
 /// A file, a folder or standard input, or bytes that stand in for a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +55,19 @@ impl Source {
         let (Self::Path(name) | Self::Memory { name, .. }) = self;
         name
     }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::Path(path) if path.is_dir())
+    }
+
+    /// The same bytes in a form that can be read several times, which a pipe cannot.
+    pub fn rereadable(self) -> Result<Self> {
+        let store = match &self {
+            Self::Path(path) if !path.is_file() && !path.is_dir() => Store::new(&self)?,
+            _ => return Ok(self),
+        };
+        Ok(Self::memory(self.name(), TextFile::plain(store).head(usize::MAX).cannot("read", self.name())?))
+    }
 }
 
 pub type Stream = Box<dyn Read + Send>;
@@ -52,10 +77,10 @@ pub trait Seekable: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Seekable for T {}
 
 /// Bytes that can be read more than once.
+#[derive(Clone)]
 pub enum Store {
     File(PathBuf),
-    /// A temporary file. Its readers share one position, so they take turns.
-    Spool(File),
+    Temporary(Arc<Mutex<File>>),
     Memory(Arc<[u8]>),
 }
 
@@ -64,7 +89,7 @@ impl Store {
     pub fn new(source: &Source) -> Result<Self> {
         let spool = |mut pipe: Stream| {
             let mut file = tempfile::tempfile()?;
-            io::copy(&mut pipe, &mut file).map(|_| Self::Spool(file))
+            io::copy(&mut pipe, &mut file).map(|_| Self::temporary(file))
         };
         match source {
             Source::Memory { bytes, .. } => Ok(Self::Memory(bytes.clone())),
@@ -75,13 +100,16 @@ impl Store {
         .cannot("read", source.name())
     }
 
+    pub fn temporary(file: File) -> Self {
+        Self::Temporary(Arc::new(Mutex::new(file)))
+    }
+
     pub fn open(&self) -> io::Result<Box<dyn Seekable>> {
-        let mut reader: Box<dyn Seekable> = match self {
+        Ok(match self {
             Self::File(path) => Box::new(File::open(path)?),
-            Self::Spool(file) => Box::new(file.try_clone()?),
+            Self::Temporary(file) => Box::new(SharedFile { file: file.clone(), position: 0 }),
             Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-        };
-        reader.rewind().map(|()| reader)
+        })
     }
 
     pub fn digest(&self) -> io::Result<blake3::Hash> {
@@ -93,6 +121,34 @@ impl Store {
     }
 }
 
+/// One of several readers of an open file, each with a position of its own.
+struct SharedFile {
+    file: Arc<Mutex<File>>,
+    position: u64,
+}
+
+impl SharedFile {
+    fn with_file<T>(&mut self, action: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+        let mut file = self.file.lock().expect("reading does not panic");
+        file.seek(SeekFrom::Start(self.position))?;
+        let outcome = action(&mut file)?;
+        self.position = file.stream_position()?;
+        Ok(outcome)
+    }
+}
+
+impl Read for SharedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.with_file(|file| file.read(buffer))
+    }
+}
+
+impl Seek for SharedFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.with_file(|file| file.seek(to))
+    }
+}
+
 /// The BLAKE3 digest and count of the bytes that a stream has taken from its store.
 #[derive(Clone, Default)]
 pub struct Tally(Arc<Mutex<blake3::Hasher>>);
@@ -100,6 +156,10 @@ pub struct Tally(Arc<Mutex<blake3::Hasher>>);
 impl Tally {
     fn hasher(&self) -> std::sync::MutexGuard<'_, blake3::Hasher> {
         self.0.lock().expect("hashing does not panic")
+    }
+
+    pub fn read_all(&self, reader: impl Read) -> io::Result<()> {
+        self.hasher().update_reader(reader).map(drop)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -128,7 +188,8 @@ enum Compression {
 }
 
 /// A store, and what turns its bytes into UTF-8.
-pub struct Text {
+#[derive(Clone)]
+pub struct TextFile {
     pub store: Store,
     compression: Option<Compression>,
     encoding: Option<&'static Encoding>,
@@ -136,7 +197,7 @@ pub struct Text {
     pub mark: usize,
 }
 
-impl Text {
+impl TextFile {
     pub fn plain(store: Store) -> Self {
         Self { store, compression: None, encoding: None, mark: 0 }
     }
@@ -172,7 +233,11 @@ impl Text {
         let bytes: Stream = match self.compression {
             None => stored,
             Some(Compression::Gzip) => Box::new(flate2::bufread::MultiGzDecoder::new(buffered(stored))),
-            Some(Compression::Zstd) => Box::new(zstd::Decoder::with_buffer(buffered(stored))?),
+            Some(Compression::Zstd) => {
+                let mut decoder = zstd::Decoder::with_buffer(buffered(stored))?;
+                decoder.window_log_max(ZSTD_WINDOW)?;
+                Box::new(decoder)
+            }
         };
         Ok(match self.encoding {
             None => bytes,
@@ -189,6 +254,23 @@ impl Text {
         head.drain(..self.mark.min(head.len()));
         Ok(head)
     }
+}
+
+/// A file's text, decompressed and decoded.
+pub fn read_text(source: &Source, options: &ReadOptions) -> Result<String> {
+    read_text_up_to(source, options, LONGEST_TEXT)
+}
+
+pub fn read_text_up_to(source: &Source, options: &ReadOptions, most: usize) -> Result<String> {
+    let (name, place) = (source.name(), Place::file(source.name()));
+    let text = TextFile::new(Store::new(source)?, options.encoding.as_deref(), name)?;
+    let bytes = text.head(most + 1).cannot("read", name)?;
+    if bytes.len() > most {
+        return Err(Error::new(format!("this file holds more than {} MiB of text", most >> 20)).at(place));
+    }
+    let text =
+        utf8(&bytes).map_err(|fault| fault.error.at(place.line(1 + count_lines(&bytes[..fault.at]))))?;
+    Ok(text.to_owned())
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding> {

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::text::{FieldPath, Result};
+use crate::text::{FieldPath, Place, Result};
 
 fn read_with(name: &str, bytes: impl AsRef<[u8]>, options: &ReadOptions) -> Result<Value> {
     let table = read_table(&Source::memory(name, bytes), options)?;
@@ -143,7 +143,7 @@ fn a_folder_gives_one_row_a_file() {
     for (name, text) in [("b.md", "two\n"), ("a.txt", "one"), (".DS_Store", "")] {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
-    let rows = read_rows(folder.path(), &ReadOptions::default()).unwrap();
+    let rows = read_table(&Source::path(folder.path()), &ReadOptions::default()).unwrap().rows;
     let fields: Value = rows.into_iter().map(|row| row.fields).collect();
     assert_eq!(fields, json!([{"id": "a", "text": "one"}, {"id": "b", "text": "two\n"}]));
 }
@@ -152,7 +152,7 @@ fn a_folder_gives_one_row_a_file() {
 fn scanned(source: &Source, field: &FieldPath) -> Result<Vec<Option<String>>> {
     let (mut wanted, mut values) = (Wanted::default(), Vec::new());
     let slot = wanted.add(field);
-    let population = Population::open(std::slice::from_ref(source), &ReadOptions::default())?;
+    let population = Population::open(std::slice::from_ref(source), &ReadOptions::default(), &|_, _| ())?;
     let visit = |part: &mut Vec<_>, record: &Record| {
         part.push(record.cell(slot).map(|cell| cell.text.into_owned()));
         Ok(())
@@ -243,7 +243,7 @@ proptest! {
     fn a_path_to_rows_is_followed_only_through_valid_json(bytes in damaged()) {
         let bytes = [b"{\"x\": ", &bytes[..], b", \"rows\": [{}]}"].concat();
         let options = ReadOptions { rows: Some("rows".into()), ..ReadOptions::default() };
-        if read_json(&Source::memory("t.json", &bytes), &options).is_ok() {
+        if str::from_utf8(&bytes).is_ok_and(|text| parse_json(text, &Place::file("t.json")).is_ok()) {
             prop_assert_eq!(read_with("t.json", &bytes, &options).unwrap(), json!([{}]));
         } else if str::from_utf8(&bytes).is_ok() {
             prop_assert!(read_with("t.json", &bytes, &options).is_err());
@@ -275,8 +275,8 @@ proptest! {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, lines.iter().map(line).collect::<String>()).unwrap();
         let ids: foldhash::HashSet<_> = lines.iter().filter(|line| line.0 == "assistant").map(|line| &line.1).collect();
-        let steps = Steps::read(&[file.path().into()], Weights::load(None).unwrap(), &|_, _| ());
-        prop_assert_eq!(steps.map_or(0, |steps| steps.counts().0), ids.len());
+        let steps = Steps::read(&[file.path().into()], &ReadOptions::default(), RowUnit::Step, &Weights::load(None).unwrap(), &|_, _| ());
+        prop_assert_eq!(steps.map_or(0, |steps| steps.counts.steps), ids.len());
     }
 
     #[test]

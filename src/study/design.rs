@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Recipe, RowId};
 use crate::stats::Totals;
-use crate::text::FieldPath;
+use crate::text::{FieldList, FieldPath};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Design {
@@ -15,8 +15,8 @@ pub struct Design {
     /// Seeds the draw, the labels, the seats and the report's resampling.
     pub seed: u64,
     pub weight: Option<FieldPath>,
-    /// The field that divides the population into `strata`.
-    pub strata_field: Option<FieldPath>,
+    /// The field, or fields, whose values divide the population into `strata`.
+    pub strata_field: Option<FieldList>,
     /// One stratum with an empty name where there is no such field.
     pub strata: Vec<Stratum>,
     /// The mean weight of the frame, against which `Totals` sorts rows into heavy and slight.
@@ -30,7 +30,8 @@ pub struct Design {
     pub excluded: Vec<Excluded>,
     /// Our own walk went through the rows in order of the first rule's class.
     pub sorted_by_rule: bool,
-    /// Ids are row numbers, which mean something only beside the population's digest.
+    /// Ids are only positions or card labels, and mean nothing in another study unless it has this
+    /// population's digest.
     pub ids_are_row_numbers: bool,
     /// The file may have a decimal comma and did not show it, so `1.234` in the key is ambiguous.
     pub decimal_in_doubt: bool,

@@ -10,7 +10,7 @@ use super::{Card, Change, Method, Part, RowId, Study, disk};
 use crate::codebook::{Question, SectionSpec};
 use crate::draw::Start;
 use crate::population::ReadOptions;
-use crate::text::{self, FieldPath, IoContext, Place};
+use crate::text::{self, FieldList, FieldPath, IoContext, Place};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
@@ -56,7 +56,7 @@ pub struct Plan {
     pub filters: Vec<String>,
     pub method: Option<Method>,
     pub weight: Option<FieldPath>,
-    pub strata: Option<FieldPath>,
+    pub strata: Option<FieldList>,
     pub size: Option<SampleSize>,
     pub quotas: Vec<(String, Quota)>,
     pub order: Order,
@@ -71,6 +71,21 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The fields whose values make the strata.
+    pub fn strata_fields(&self) -> &[FieldPath] {
+        self.strata.as_ref().map_or(&[], FieldList::fields)
+    }
+
+    /// The plan without the choices that were given as empty text, which is how a recode drops one.
+    pub fn without_blanks(mut self) -> Self {
+        self.strata.take_if(|strata| strata.fields().is_empty());
+        self.weight.take_if(|field| field.as_str().is_empty());
+        self.reading.jq.take_if(|filter| filter.trim().is_empty());
+        self.filters.retain(|condition| !condition.trim().is_empty());
+        self.groups.retain(|field| !field.as_str().is_empty());
+        self
+    }
+
     pub fn method(&self) -> Method {
         let by_weight = self.weight.is_some() && !matches!(self.size, Some(SampleSize::Every(_)));
         self.method.unwrap_or(if by_weight { Method::Pps } else { Method::Equal })

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{counted, one_line, visible};
+use super::{counted, one_line, thousands, visible};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -139,6 +139,8 @@ impl<T> IoContext<T> for io::Result<T> {
 pub struct Problems(Vec<Error>);
 
 impl Problems {
+    const MOST_SHOWN: usize = 30;
+
     pub fn push(&mut self, problem: Error) {
         self.0.push(problem);
     }
@@ -152,13 +154,25 @@ impl Problems {
         self.0.is_empty()
     }
 
-    /// Fails with every problem listed under `headline`, if there is one.
+    /// Fails with the problems listed under `headline`, if there is one. A long list is cut, and
+    /// first by leaving out repeats of one fault, so that each kind is seen.
     pub fn finish(self, headline: &str) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());
         }
         let message = format!("{headline}: {}", counted(self.0.len(), "problem"));
-        Err(Error::new(message).details(self.0.iter().map(Error::brief)))
+        let most_repeats = if self.0.len() > Self::MOST_SHOWN { 3 } else { usize::MAX };
+        let mut counts = foldhash::HashMap::<&str, usize>::default();
+        let varied = self.0.iter().filter(|problem| {
+            let count = counts.entry(problem.message()).or_default();
+            *count += 1;
+            *count <= most_repeats
+        });
+        let mut lines: Vec<String> = varied.take(Self::MOST_SHOWN).map(Error::brief).collect();
+        if lines.len() < self.0.len() {
+            lines.push(format!("and {} more", thousands(self.0.len() - lines.len())));
+        }
+        Err(Error::new(message).details(lines))
     }
 }
 

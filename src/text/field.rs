@@ -29,6 +29,14 @@ impl FieldPath {
         in_object(row, &self.0)
     }
 
+    /// Whether the row really has this field. Any name below a list gives a list, if only an empty one.
+    pub fn is_in(&self, row: &Object) -> bool {
+        fn is_hollow(value: &Value) -> bool {
+            value.as_array().is_some_and(|items| items.iter().all(is_hollow))
+        }
+        self.get(row).is_some_and(|value| matches!(value, Cow::Borrowed(_)) || !is_hollow(&value))
+    }
+
     /// The value at this path as one piece of text; `None` where it is absent, null or blank.
     pub fn text(&self, row: &Object) -> Option<String> {
         let value = self.get(row)?;
@@ -57,6 +65,77 @@ impl fmt::Display for FieldPath {
 impl From<&str> for FieldPath {
     fn from(path: &str) -> Self {
         Self::new(path.trim())
+    }
+}
+
+/// Fields whose values are taken together, written `A,B`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "StoredFields", into = "StoredFields")]
+pub struct FieldList(Vec<FieldPath>);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredFields {
+    One(FieldPath),
+    Several(Vec<FieldPath>),
+}
+
+impl FieldList {
+    pub fn fields(&self) -> &[FieldPath] {
+        &self.0
+    }
+
+    pub fn overlaps(&self, other: &FieldPath) -> bool {
+        self.0.iter().any(|field| field.overlaps(other))
+    }
+
+    /// One name for a value of each field: `a,b`, with quotes as in CSV where it takes them to tell
+    /// two combinations apart.
+    pub fn name_of(values: &[String]) -> String {
+        if let [only] = values {
+            return only.clone();
+        }
+        let quoted = |value: &String| {
+            if value.contains([',', '"']) {
+                format!("\"{}\"", value.replace('"', "\"\""))
+            } else {
+                value.clone()
+            }
+        };
+        values.iter().map(quoted).collect::<Vec<_>>().join(",")
+    }
+}
+
+impl FromIterator<FieldPath> for FieldList {
+    fn from_iter<I: IntoIterator<Item = FieldPath>>(fields: I) -> Self {
+        Self(fields.into_iter().collect())
+    }
+}
+
+impl From<&str> for FieldList {
+    fn from(text: &str) -> Self {
+        text.split(',').map(FieldPath::from).filter(|field| !field.0.is_empty()).collect()
+    }
+}
+
+impl From<StoredFields> for FieldList {
+    fn from(stored: StoredFields) -> Self {
+        match stored {
+            StoredFields::One(field) => Self(vec![field]),
+            StoredFields::Several(fields) => Self(fields),
+        }
+    }
+}
+
+impl From<FieldList> for StoredFields {
+    fn from(list: FieldList) -> Self {
+        <[FieldPath; 1]>::try_from(list.0).map_or_else(Self::Several, |[field]| Self::One(field))
+    }
+}
+
+impl fmt::Display for FieldList {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.iter().map(FieldPath::as_str).collect::<Vec<_>>().join(","))
     }
 }
 
@@ -134,6 +213,7 @@ mod tests {
         assert_eq!(text("a.c.1.n").unwrap(), "y");
         assert_eq!(text("a.c.n").unwrap(), r#"["x","y"]"#);
         assert_eq!(text("a.z"), None);
+        assert!(FieldPath::from("a.c.n").is_in(&row) && !FieldPath::from("a.c.typo").is_in(&row));
     }
 
     #[test]

@@ -37,6 +37,25 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>, conjunction: &str) 
     }
 }
 
+/// As [`listed`], but a long list is cut to its first few items and a count of the rest.
+pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
+    const MOST_ITEMS: usize = 10;
+    let mut items = items.into_iter();
+    let mut shown: Vec<String> = items.by_ref().take(MOST_ITEMS).map(|item| item.to_string()).collect();
+    let rest = items.count();
+    if rest > 0 {
+        shown.push(format!("{} more", thousands(rest)));
+    }
+    listed(shown, "and")
+}
+
+/// A flag and its value, in a command that we print for the user to run.
+pub fn shell_flag(flag: &str, value: impl Display) -> String {
+    let value = value.to_string();
+    let joiner = if value.starts_with('-') { '=' } else { ' ' };
+    format!("{flag}{joiner}{}", shell_word(value))
+}
+
 /// One argument of a command that we print for the user to run.
 pub fn shell_word(word: impl Display) -> String {
     let word = word.to_string().replace('\0', "");
@@ -52,6 +71,7 @@ mod tests {
         assert_eq!([counted(1, "card"), counted(1_234_567, "card")], ["1 card", "1,234,567 cards"]);
         assert_eq!(thousands(-123), "-123");
         assert_eq!(listed(["a", "b", "c"], "or"), "a, b or c");
+        assert_eq!(some_of(1..=1210), "1, 2, 3, 4, 5, 6, 7, 8, 9, 10 and 1,200 more");
         assert_eq!(shell_word("my study; rm"), "'my study; rm'");
     }
 }

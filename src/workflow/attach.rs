@@ -6,22 +6,21 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::cards;
+use super::values::ValueReader;
 use crate::codebook::SectionSpec;
 use crate::population::{
-    Index, Population, Progress, ReadOptions, Record, Row, Source, Wanted, compound_key,
+    Filter, Index, Population, Progress, ReadOptions, Record, Row, Source, Wanted, compound_key,
 };
 use crate::study::{Card, Change, KeyEntry, Rule, Sample, Section, Study, lacking_text};
-use crate::text::{Error, FieldPath, Place, Problems, Result, counted, listed, same_name, suggest};
+use crate::text::{Error, FieldPath, Place, Problems, Result, counted, same_name, some_of, suggest};
 
 const FAILED: &str = "nothing was attached";
-
-/// How many labels a message lists.
-const MOST_LABELS: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     pub file: PathBuf,
     pub options: ReadOptions,
+    pub filters: Vec<String>,
     /// By default the draw's own id fields, `id` or `card`, whichever the file has.
     pub id: Vec<FieldPath>,
     pub show: Vec<FieldPath>,
@@ -39,7 +38,8 @@ pub struct Attached {
 
 pub fn attach(study: &Study, request: &Request, progress: Progress) -> Result<Attached> {
     let revising = study.revise()?;
-    let (study, mut warnings) = (revising.study(), Vec::new());
+    let study = revising.study();
+    let mut warnings = Vec::new();
     let mut sample = study.sample()?;
     let matched = Matched::read(&sample, request, progress)?;
     let count = sample.key.len();
@@ -69,26 +69,55 @@ struct Matched {
 impl Matched {
     fn read(sample: &Sample, request: &Request, progress: Progress) -> Result<Self> {
         let source = Source::path(&request.file);
-        let (place, population) =
-            (Place::file(source.name()), Population::open(&[source], &request.options)?);
+        let place = Place::file(source.name());
+        let population = Population::open(&[source], &request.options, progress)?;
         let head = population.head()?;
         let names: Vec<String> = population.names(&head).into_iter().collect();
         let has = |field: &FieldPath| {
             names.iter().any(|name| same_name(name, field.as_str()))
-                || head.iter().any(|row| field.get(&row.fields).is_some())
+                || head.iter().any(|row| field.is_in(&row.fields))
         };
         let drawn = sample.design.recipe.iter().map(|recipe| recipe.plan.id.clone());
         let mut usual = drawn.chain([vec!["id".into()], vec!["card".into()]]);
-        let id = match request.id.is_empty() {
-            true => usual.find(|id| !id.is_empty() && id.iter().all(has)).unwrap_or_default(),
-            false => request.id.clone(),
+        let id = if request.id.is_empty() {
+            usual.find(|id| !id.is_empty() && id.iter().all(has)).unwrap_or_default()
+        } else {
+            request.id.clone()
         };
         let mut wanted = Wanted::default();
         let slots: Vec<_> = id.iter().map(|field| wanted.add(field)).collect();
+        let compared =
+            request.filters.iter().map(|text| Filter::field_of(text)).collect::<Result<Vec<_>>>()?;
+        if let Some(field) = compared.iter().find(|field| !has(field)) {
+            let error = Error::new(format!("the first rows have no field `{field}`")).at(place);
+            return Err(error.hint(suggest(field.as_str(), &names, "fields")));
+        }
+        let options = population.conventions(&head, &compared, &request.options)?;
+        let filter =
+            |text: &String| Filter::parse(text, &options).map(|filter| (wanted.add(&filter.field), filter));
+        let filters = request.filters.iter().map(filter).collect::<Result<Vec<_>>>()?;
+        // The ids `x:y`, `z` and `x`, `y:z` read alike, and the key's own fields tell them apart.
+        let has_same_parts = |card: usize, record: &Record| {
+            let differs = |(field, &slot): (&FieldPath, &_)| {
+                let mut known =
+                    sample.key[card].fields.iter().filter(|(name, _)| same_name(name, field.as_str()));
+                let colons = |text: &str| text.matches(':').count();
+                known.any(|(_, value)| {
+                    !value.contains('…')
+                        && record.cell(slot).is_some_and(|cell| colons(&cell.text) != colons(value))
+                })
+            };
+            id.len() < 2 || !id.iter().zip(&slots).any(differs)
+        };
         let labels = sample.key.iter().map(|entry| entry.card.as_str()).zip(0..);
         let cards: HashMap<&str, usize> =
             labels.chain(sample.key.iter().map(|entry| entry.id.as_str()).zip(0..)).collect();
         let visit = |found: &mut Vec<(usize, u32)>, record: &Record| {
+            for (slot, filter) in &filters {
+                if !filter.keeps(record.cell(*slot).as_ref())? {
+                    return Ok(());
+                }
+            }
             let id = match compound_key(slots.iter().copied(), |slot| record.cell(slot)) {
                 _ if slots.is_empty() => (record.number + 1).to_string().into(),
                 Ok(id) => id,
@@ -101,7 +130,12 @@ impl Matched {
                     )));
                 }
             };
-            found.extend(cards.get(&*id).map(|&card| (card, record.number)));
+            found.extend(
+                cards
+                    .get(&*id)
+                    .filter(|&&card| has_same_parts(card, record))
+                    .map(|&card| (card, record.number)),
+            );
             Ok(())
         };
         let mut found = Vec::new();
@@ -162,7 +196,7 @@ impl Matched {
     }
 
     fn has(&self, rows: &BTreeMap<u32, Row>, field: &FieldPath) -> bool {
-        self.rows.values().any(|row| field.get(&rows[row].fields).is_some())
+        self.rows.values().any(|row| field.is_in(&rows[row].fields))
     }
 
     fn require(&self, rows: &BTreeMap<u32, Row>, field: &FieldPath) -> Result<()> {
@@ -174,11 +208,9 @@ impl Matched {
     }
 }
 
-fn some_of<'a>(cards: impl Iterator<Item = &'a KeyEntry>) -> Option<String> {
+fn name_cards<'a>(cards: impl Iterator<Item = &'a KeyEntry>) -> Option<String> {
     let names: Vec<String> = cards.map(|entry| format!("{} (id {})", entry.card, entry.id)).collect();
-    let more = (names.len() > MOST_LABELS).then(|| format!("{} more", names.len() - MOST_LABELS));
-    let shown = listed(names.iter().take(MOST_LABELS).chain(&more), "and");
-    (!names.is_empty()).then(|| format!("{}: {shown}", counted(names.len(), "card")))
+    (!names.is_empty()).then(|| format!("{}: {}", counted(names.len(), "card"), some_of(&names)))
 }
 
 /// Every card with its new text, how many have changed, and the fields that are now shown.
@@ -213,7 +245,7 @@ fn with_text(
         }
     }
     let answered = study.answered_cards()?;
-    if let Some(cards) = some_of(changed.iter().copied().filter(|entry| answered.contains(&entry.card))) {
+    if let Some(cards) = name_cards(changed.iter().copied().filter(|entry| answered.contains(&entry.card))) {
         return Err(Error::new(format!(
             "text cannot change under an answer, and this file would change {cards}"
         ))
@@ -221,7 +253,7 @@ fn with_text(
     }
     let bare =
         lacking_text(&deck).map(|card| &sample.key[card]).filter(|entry| !answered.contains(&entry.card));
-    warnings.extend(some_of(bare).map(|cards| format!("coding waits for the text of {cards}")));
+    warnings.extend(name_cards(bare).map(|cards| format!("coding waits for the text of {cards}")));
     warnings.extend(giveaways(study, sample, &deck));
     Ok((deck, changed.len(), specs.into_iter().map(|spec| spec.field).collect()))
 }
@@ -259,7 +291,8 @@ fn with_rules(
     request: &Request,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
-    let (rows, mut problems) = (matched.fetch(&[])?, Problems::default());
+    let rows = matched.fetch(&[])?;
+    let mut problems = Problems::default();
     let mut shown = sample.design.recipe.as_ref().map(|recipe| recipe.sections.clone()).unwrap_or_default();
     for revision in study.history() {
         if let Change::TextAttached { fields, .. } = &revision.change {
@@ -273,8 +306,8 @@ fn with_rules(
         for (card, entry) in sample.key.iter_mut().enumerate() {
             entry.rules.shift_remove(&question.id);
             let Some(row) = matched.rows.get(&card).map(|row| &rows[row]) else { continue };
-            let reply =
-                cards::rule_reply(question, &request.aliases, &field.text(&row.fields).unwrap_or_default());
+            let reply = ValueReader::with_aliases(&request.aliases)
+                .rule_reply(question, &field.text(&row.fields).unwrap_or_default());
             let reply =
                 problems.check(reply.map_err(|error| error.at(row.place.clone()))).unwrap_or_default();
             entry.rules.extend(reply.value().map(|_| (question.id.clone(), question.json(&reply))));
@@ -298,7 +331,7 @@ fn with_rules(
         .filter(|(card, _)| !matched.rows.contains_key(card))
         .map(|(_, entry)| entry);
     warnings.extend(
-        some_of(absent).map(|cards| format!("the file has no row, so the rule abstains, for {cards}")),
+        name_cards(absent).map(|cards| format!("the file has no row, so the rule abstains, for {cards}")),
     );
     problems.finish(FAILED).map_err(|error| error.hint("map a value to an option with `--alias FROM=TO`"))
 }

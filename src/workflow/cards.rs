@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::codebook::{Codebook, Kind, Question, Reply, SectionSpec};
-use crate::population::{Decimal, Number, Row, list};
+use crate::codebook::{Codebook, SectionSpec};
+use crate::population::{Decimal, Number, Row};
 use crate::study::Section;
-use crate::text::{Error, FieldPath, Object, Result, counted, fold_name, readable, scalar_text, shell_word};
+use crate::text::{Error, FieldPath, Object, Result, counted, fold_name, readable, scalar_text};
 
 /// The most bytes in a value that the key keeps.
 const LONGEST_KEY_FIELD: usize = 160;
@@ -36,21 +36,6 @@ pub fn check_hidden<'a>(specs: &[SectionSpec], rules: impl IntoIterator<Item = &
         }
     }
     Ok(())
-}
-
-/// Refuses a table's `last` row if it is a spreadsheet's totals, which would hold half of all the weight.
-pub fn refuse_totals(last: &Row, above: &Row) -> Result<()> {
-    const LABELS: [&str; 4] = ["total", "totals", "grand_total", "sum"];
-    let is_label = |text: &&str| LABELS.contains(&&*fold_name(text.trim_end_matches(':')));
-    let mut leading = last.fields.iter().take(2);
-    match leading.find_map(|(name, value)| Some((name, scalar_text(value).filter(is_label)?))) {
-        Some((name, label)) if last.fields.len() < above.fields.len() => {
-            Err(Error::new("this last row holds totals, and is not one of the rows above it")
-                .at(last.place.clone())
-                .hint(format!("remove it, or give --where {}", shell_word(format!("{name}!={label}")))))
-        }
-        _ => Ok(()),
-    }
 }
 
 /// The rows that the card of `row` may show, in a file of `total` rows.
@@ -92,26 +77,6 @@ fn section<'rows>(
         .collect();
     texts.sort_by_key(|&(offset, _)| offset);
     Section { title, text: spec.join_rows(texts) }
-}
-
-/// A rule's value, given as [`FieldPath::text`] has it. An alias counts for each question that has
-/// its target as an option, and an alias to nothing abstains.
-pub fn rule_reply(question: &Question, aliases: &[(String, String)], text: &str) -> Result<Reply> {
-    let alias = |text: &str| {
-        let mut targets =
-            aliases.iter().filter(|(from, _)| from.to_lowercase() == text.trim().to_lowercase());
-        let target = targets.find(|(_, to)| question.read(&to.as_str().into()).is_ok());
-        Value::from(target.map_or(text, |(_, to)| to))
-    };
-    let item = |item: &Value| scalar_text(item).map_or_else(|| item.clone(), alias);
-    match list(text).as_deref() {
-        Some(items) if question.kind == Kind::Labels => {
-            question.read(&items.iter().map(item).filter(|item| item != "").collect())
-        }
-        Some([]) => Ok(Reply::Missing),
-        Some([only]) => question.read(&item(only)),
-        _ => question.read(&alias(text)),
-    }
 }
 
 /// A value as the name of a group: accents in one form, and `true` and `false` in one letter case.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::draw::{self, Questions};
 use super::recent::data_folder;
-use super::{import, typed};
+use super::{import, replies};
 use crate::codebook::{Answer, Codebook};
 use crate::population::{ReadOptions, Row, Source};
 use crate::study::{CoderName, Plan, RowId, SampleSize, Study, write_whole};
@@ -63,7 +63,8 @@ fn create(folder: &Path, seed: u64, person: Option<&str>, codings: &[&str]) -> R
         ),
         ..draw::Request::default()
     };
-    let rows = typed::table(&Source::memory("steps-codings.csv", CODINGS), &ReadOptions::default())?.rows;
+    let rows =
+        replies::read_cells(&Source::memory("steps-codings.csv", CODINGS), &ReadOptions::default())?.rows;
     Study::create_with(folder, draw::prepare(&request, &|_, _| ())?.study, |study| {
         let names = examples.iter().map(|name| name.parse()).collect::<Result<Vec<_>>>()?;
         let answers =
@@ -79,11 +80,12 @@ fn answers(codebook: &Codebook, rows: &[Row], coding: &str) -> Result<HashMap<Ro
             .questions
             .iter()
             .map(|question| question.read(&text(format!("{coding}_{}", question.id)).into()));
-        let answer = Answer {
+        let mut answer = Answer {
             replies: replies.collect::<Result<_>>()?,
             note: text(format!("{coding}_note")),
             flagged: false,
         };
+        codebook.fill(&mut answer.replies);
         Ok((RowId::new(text("id".to_owned())), answer))
     };
     rows.iter().map(answer).collect()

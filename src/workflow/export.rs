@@ -69,7 +69,7 @@ fn strata_give_a_rule_away(Sample { design, key }: &Sample) -> bool {
         let one_class_each =
             classes.all(|(stratum, class)| *class_of.entry(stratum).or_insert(class) == class);
         let first = class_of.values().next();
-        rule.field.overlaps(field) || (one_class_each && class_of.values().any(|class| Some(class) != first))
+        field.overlaps(&rule.field) || (one_class_each && class_of.values().any(|class| Some(class) != first))
     })
 }
 

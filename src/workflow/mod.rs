@@ -1,6 +1,7 @@
 //! The jobs that commands and screens share: a typed request in, an outcome out. Nothing here prints.
 
 pub mod amend;
+pub mod arguments;
 pub mod attach;
 pub mod cards;
 pub mod coding;
@@ -13,10 +14,13 @@ pub mod pack;
 pub mod recent;
 pub mod recode;
 pub mod records;
+pub mod replies;
 pub mod review;
 pub mod save;
 pub mod seats;
+pub mod steps;
 pub mod submit;
-pub mod typed;
+mod totals_row;
+pub mod values;
 pub mod verify;
 pub mod with;

@@ -36,9 +36,10 @@ pub fn recode(earlier: &Study, request: &Request, progress: Progress) -> Result<
     let seats = earlier.seating()?;
     let coders = request.coders.clone().unwrap_or_else(|| seats.names.len().to_string());
     let seating = Seating::parse(&coders, request.overlap.or(seats.overlap))?;
-    let prepared = match request.same_cards {
-        true => same_cards(earlier, request, codebook, seating)?,
-        false => fresh_cards(earlier, request, codebook, seating, progress)?,
+    let prepared = if request.same_cards {
+        same_cards(earlier, request, codebook, seating)?
+    } else {
+        fresh_cards(earlier, request, codebook, seating, progress)?
     };
     prepared.create(&request.out)
 }
@@ -54,7 +55,9 @@ fn fresh_cards(
     let mut sources = match &design.recipe {
         Some(recipe) => {
             let mut recipe = recipe.clone();
-            recipe.joins.retain(|_| request.lists.joins.is_empty());
+            if !request.lists.joins.is_empty() {
+                recipe.joins.clear();
+            }
             locate_unchanged(
                 &recipe,
                 earlier.folder(),
@@ -79,7 +82,14 @@ fn fresh_cards(
     {
         (plan.size, plan.quotas) = (Some(SampleSize::Hits(design.hits())), Vec::new());
     }
-    let plan = overridden(plan, request.plan.clone(), request.lists.ids.is_some());
+    if request.plan.weight.as_ref().is_some_and(|field| field.as_str().is_empty()) {
+        plan.method.take_if(|method| *method == Method::Pps);
+    }
+    let mut plan = overridden(plan, request.plan.clone());
+    if request.lists.ids.is_some() {
+        let Plan { size, quotas, order, .. } = request.plan.clone();
+        plan = Plan { size, quotas, order, ..plan };
+    }
     let same_id = design.recipe.as_ref().is_none_or(|recipe| recipe.plan.id == plan.id);
     if !same_id {
         return Err(Error::usage("a recode keeps the earlier --id, by which it avoids the earlier cards"));
@@ -146,12 +156,11 @@ fn earlier_plan(design: &Design) -> Plan {
 }
 
 /// A flag that is given replaces the earlier one. Any flag for the size replaces them all.
-fn overridden(old: Plan, new: Plan, adopts: bool) -> Plan {
+fn overridden(old: Plan, new: Plan) -> Plan {
     fn either<T>(new: Vec<T>, old: Vec<T>) -> Vec<T> {
         if new.is_empty() { old } else { new }
     }
-    let resized =
-        adopts || new.size.is_some() || !new.quotas.is_empty() || new.method == Some(Method::Census);
+    let resized = new.size.is_some() || !new.quotas.is_empty() || new.method == Some(Method::Census);
     let (size, quotas) = if resized { (new.size, new.quotas) } else { (old.size, old.quotas) };
     let retexted = new.attach_later || !new.show.is_empty();
     let (show, attach_later) =
@@ -165,7 +174,7 @@ fn overridden(old: Plan, new: Plan, adopts: bool) -> Plan {
         strata: new.strata.or(old.strata),
         size,
         quotas,
-        order: if new.order == Order::Usual && !adopts { old.order } else { new.order },
+        order: if new.order == Order::Usual { old.order } else { new.order },
         seed: new.seed,
         start: new.start,
         rules: either(new.rules, old.rules),

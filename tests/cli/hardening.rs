@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use blindcode::draw::Stream;
 use blindcode::population::{ReadOptions, Source};
 use blindcode::study::{Access, Study};
-use blindcode::workflow::{submit, typed};
+use blindcode::workflow::{replies, submit};
 use proptest::prelude::*;
 
 use crate::fixture::{ROWS, files, finished, reading, study};
@@ -195,10 +195,15 @@ fn whatever_is_accepted_of_a_mangled_reply_is_a_valid_answer() {
         study.desk(&"ann".parse().unwrap(), Duration::ZERO).unwrap().blind().clone(),
         ReadOptions::default(),
     );
-    let terms =
-        submit::Terms { options: &options, replace: false, model: None, is_behind: &|_| false, batch: None };
+    let terms = submit::Terms {
+        values: Default::default(),
+        replace: false,
+        model: None,
+        is_behind: &|_| false,
+        batch: None,
+    };
     proptest!(seeded(400), |(damage in splices())| {
-        let table = typed::keyed_rows(Source::memory("reply", splice(&reply, &damage)), &options, "card");
+        let table = replies::keyed_rows(Source::memory("reply", splice(&reply, &damage)), &options, "card");
         let checked = table.and_then(|table| submit::check(&blind, &table.rows, &terms));
         for (_, answer) in checked.map(|checked| checked.answers).unwrap_or_default() {
             prop_assert_eq!(blind.codebook.accept(&answer, false).ok(), Some(answer));

@@ -90,12 +90,11 @@ fn a_row_of_totals_is_not_drawn_as_a_row() {
 }
 
 #[test]
-fn a_cell_broken_over_two_lines_is_pointed_out() {
+fn a_cell_broken_over_two_lines_stops_the_draw() {
     let sandbox = with("p.csv", "id,text\na,one\nb,two and\nmore\nc,three\n");
-    assert_says(
-        &sandbox.ok(&format!("draw p.csv -n 1 {ASK} --out s")).stderr,
-        &["more cells than 1 row, first at p.csv:4"],
-    );
+    let line = format!("draw p.csv -n 1 {ASK} --out s");
+    sandbox.fails(&line, &["has 1 cell", "p.csv:4", "--short-rows"]);
+    assert_says(&sandbox.ok(&format!("{line} --short-rows")).stderr, &["4 rows read"]);
 }
 
 #[test]

@@ -52,6 +52,8 @@ fn a_step_merges_its_lines_and_takes_its_results_by_id() {
         // 0.6 * (10 + 5 * 40 + 0.1 * 1000 + 2 * 100 + 1.25 * 200)
         "subagent": false, "units": 456.0,
         "tokens": {"input": 10, "output": 40, "cache_read": 1000, "cache_write_1h": 100, "cache_write_other": 200},
+        // 11 characters came in, and the text and two inputs of `command: a` make 29.
+        "tokens_partial": false, "length": 40, "task": "Check both.",
         "trigger": "Check both.", "thinking": "", "text": "Checking.",
         "tools": [{"name": "Bash", "input": {"command": "a"}}, {"name": "Bash", "input": {"command": "b"}}],
         "results": ["A", "B"],

@@ -74,13 +74,14 @@ fn every_fault_is_listed_at_once_and_nothing_is_saved() {
 }
 
 #[test]
-fn an_extra_column_is_passed_over_aloud_and_an_empty_file_is_refused() {
+fn an_extra_column_is_kept_in_the_note_and_an_empty_file_is_refused() {
     let sandbox = study("");
     sandbox.write("a.csv", format!("card,kind,Confidence\n{},idea,high\n", labels(&sandbox)[0]));
     assert_says(
         &sandbox.ok("submit s --coder ann a.csv").stderr,
-        &["`Confidence`", "not saved", "1 new answer"],
+        &["`Confidence`", "saved in the notes", "1 new answer"],
     );
+    assert_says(&sandbox.read("s/coders/ann.jsonl"), &["Confidence: high"]);
     sandbox.fails("submit s --coder ann -", &["is empty"]);
     assert_says(&sandbox.run_with_input("submit s --coder ann -", "[]").stderr, &["0 new answers"]);
 }

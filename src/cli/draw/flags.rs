@@ -1,13 +1,12 @@
 //! The flags that `draw` and `recode` share.
 
-use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::path::PathBuf;
 
-use crate::cli::reading::ReadArgs;
 use crate::draw::Start;
-use crate::population::Source;
+use crate::population::{ReadOptions, Source};
 use crate::study::{Joining, Method, Order, Plan, Quota, SampleSize};
-use crate::text::FieldPath;
+use crate::text::{FieldList, FieldPath};
+use crate::workflow::arguments::{alias, count, join, percentage, quota, rule, seed};
 use crate::workflow::draw::Lists;
 
 const SIZE: &str = "Size";
@@ -18,13 +17,13 @@ const POPULATION: &str = "Population";
 #[derive(Debug, clap::Args)]
 pub struct DrawFlags {
     /// Hits to draw, shared among the strata that have no quota
-    #[arg(short, value_name = "N", group = "size", help_heading = SIZE)]
+    #[arg(short, value_name = "N", value_parser = count, group = "size", help_heading = SIZE)]
     n: Option<u64>,
     /// Enough hits for a 95% margin of this many percentage points
-    #[arg(long, value_name = "POINTS", group = "size", help_heading = SIZE)]
+    #[arg(long, value_name = "POINTS", value_parser = percentage, group = "size", help_heading = SIZE)]
     margin: Option<f64>,
     /// Exactly every K-th row, in file order unless --order-by
-    #[arg(long, value_name = "K", group = "size", help_heading = SIZE)]
+    #[arg(long, value_name = "K", value_parser = count, group = "size", help_heading = SIZE)]
     every: Option<u64>,
     /// One stratum's hits, or `all` for each of its rows once (repeat)
     #[arg(long, value_name = "VALUE=N", value_parser = quota, help_heading = SIZE)]
@@ -39,20 +38,20 @@ pub struct DrawFlags {
     /// The field with each row's size, such as its tokens
     #[arg(long, value_name = "FIELD", help_heading = DESIGN)]
     weight: Option<FieldPath>,
-    /// Draw separately within each value of this field
-    #[arg(long, value_name = "FIELD", help_heading = DESIGN)]
-    strata: Option<FieldPath>,
+    /// Draw separately within each value of this field, or each combination of several
+    #[arg(long, value_name = "FIELD,...", help_heading = DESIGN)]
+    strata: Option<FieldList>,
     /// The field with a classifier's answer to a question, hidden from coders (repeat)
     #[arg(long, value_name = "QUESTION=FIELD", value_parser = rule, help_heading = DESIGN)]
     rule: Vec<(String, FieldPath)>,
     /// Read a rule's value as an option; with no option it abstains (repeat)
-    #[arg(long, value_name = "FROM=TO", value_parser = alias, help_heading = DESIGN)]
+    #[arg(long, value_name = "[QUESTION:]FROM=TO", value_parser = alias, help_heading = DESIGN)]
     alias: Vec<(String, String)>,
     /// Record the population's rows and weight for each value of this field (repeat)
     #[arg(long, value_name = "FIELD", help_heading = DESIGN)]
     group: Vec<FieldPath>,
     /// Repeat a draw [default: fresh, printed and recorded]
-    #[arg(long, value_name = "N", help_heading = DESIGN)]
+    #[arg(long, value_name = "N", value_parser = seed, help_heading = DESIGN)]
     seed: Option<u64>,
     /// Walk in this order [default: the first rule's class, then a seeded hash of the id]
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help_heading = DESIGN)]
@@ -74,24 +73,24 @@ pub struct DrawFlags {
     #[arg(long, value_name = "A,B|N", help_heading = CARDS)]
     pub coders: Option<String>,
     /// Give every coder this share of the cards, and deal out the rest [default: 100]
-    #[arg(long, value_name = "PERCENT", value_parser = percent, help_heading = CARDS)]
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, help_heading = CARDS)]
     pub overlap: Option<f64>,
 
     /// The fields that tell rows apart [default: id, or else the row number]
     #[arg(long, value_name = "FIELD,...", value_delimiter = ',', help_heading = POPULATION)]
     id: Vec<FieldPath>,
-    /// Keep the rows that meet a condition; also != < <= > >= (repeat)
+    /// Keep the rows that meet a condition; also != < <= > >=, and ~ for "contains" (repeat)
     #[arg(long = "where", value_name = "FIELD=VALUE", help_heading = POPULATION)]
     filters: Vec<String>,
     /// Remove a study's cards, or a file's ids, before the draw (repeat)
     #[arg(long, value_name = "STUDY|FILE", help_heading = POPULATION)]
     exclude: Vec<PathBuf>,
     /// Add another file's fields, matching rows by id or by KEY (repeat)
-    #[arg(long, value_name = "[KEY=]FILE", help_heading = POPULATION)]
-    join: Vec<String>,
+    #[arg(long, value_name = "[KEY=]FILE", value_parser = join, help_heading = POPULATION)]
+    join: Vec<Joining<Source>>,
 
     #[command(flatten)]
-    reading: ReadArgs,
+    reading: ReadOptions,
 }
 
 impl DrawFlags {
@@ -103,7 +102,7 @@ impl DrawFlags {
             fields => Order::By(fields),
         };
         let plan = Plan {
-            reading: self.reading.options(),
+            reading: self.reading,
             id: self.id,
             filters: self.filters,
             method: self.design,
@@ -120,44 +119,6 @@ impl DrawFlags {
             show: self.show,
             attach_later: self.attach_later,
         };
-        (
-            plan,
-            Lists {
-                joins: self.join.iter().map(|text| join(text)).collect(),
-                exclude: self.exclude,
-                ids: self.ids,
-            },
-        )
-    }
-}
-
-/// A value may hold `=` and a number cannot, so the last one divides them.
-fn quota(text: &str) -> Result<(String, Quota), &'static str> {
-    let (value, quota) =
-        text.rsplit_once('=').ok_or("expected a stratum and its quota, as in leg=40 or leg=all")?;
-    Ok((value.trim().to_owned(), Quota::from_str(quota)?))
-}
-
-pub fn rule(text: &str) -> Result<(String, FieldPath), &'static str> {
-    let (question, field) =
-        text.split_once('=').ok_or("expected a question and a field, as in class=rule")?;
-    Ok((question.trim().to_owned(), field.into()))
-}
-
-pub fn alias(text: &str) -> Result<(String, String), &'static str> {
-    let (from, to) = text.rsplit_once('=').ok_or("expected a value and its option, as in waiting=poll")?;
-    Ok((from.trim().to_owned(), to.trim().to_owned()))
-}
-
-fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim().trim_end_matches('%').parse().map_err(|_| "expected a percentage, such as 30")
-}
-
-fn join(text: &str) -> Joining<Source> {
-    match text.split_once('=').filter(|_| !Path::new(text).exists()) {
-        Some((key, file)) => {
-            Joining { file: Source::path(file), key: key.split(',').map(FieldPath::from).collect() }
-        }
-        None => Joining { file: Source::path(text), key: Vec::new() },
+        (plan, Lists { joins: self.join, exclude: self.exclude, ids: self.ids })
     }
 }

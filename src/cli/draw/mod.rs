@@ -22,7 +22,7 @@ each row.";
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// JSON Lines, JSON, CSV, TSV or xlsx, perhaps compressed; a folder of text files; `-` for stdin
+    /// JSON Lines, JSON, CSV, TSV, Parquet or a workbook; a folder of text files or Parquet shards; `-` for stdin
     #[arg(value_name = "POPULATION", required = true)]
     population: Vec<PathBuf>,
     /// A bundled codebook (steps, alarms, tickets, ci-attempts) or a TOML file
@@ -40,7 +40,8 @@ pub struct Args {
 
 impl Args {
     fn request(self) -> Request {
-        let (coders, overlap) = (self.flags.coders.clone(), self.flags.overlap);
+        let coders = self.flags.coders.clone();
+        let overlap = self.flags.overlap;
         let (plan, lists) = self.flags.parts();
         let population = self.population.into_iter().map(Source::Path).collect();
         let codebook = self.codebook.map_or(Questions::Asked(self.ask), Questions::Codebook);
@@ -75,9 +76,9 @@ mod tests {
             "blindcode draw 'my file.csv' - --ask 'v=a b,c' --out s --every 9 --id run,n --show a,b.c \
              --where 'n>=3' --file-order --start 0.37 --separator tab --decimal comma --coders a,b --overlap 30",
             "blindcode draw p --codebook steps --out s --margin 2.5 --quota=-x=all --design pps --weight w \
-             --strata k --rule class=r --alias 'n/a=' --attach-later --group g --order-by t,u --seed 4 \
+             --strata k,l --rule class=r --alias 'n/a=' --attach-later --group g --order-by t,u --seed 4 \
              --join run=j --join k --exclude e --ids i --rows a.b --sheet 2 --input-format json \
-             --encoding gbk --date-order dmy --header-line 3",
+             --encoding gbk --date-order dmy --header-line 3 --quoting none --short-rows --jq '.a | .b'",
         ] {
             let first = request(line);
             assert_eq!(format!("{:?}", request(&first.command_line())), format!("{first:?}"));

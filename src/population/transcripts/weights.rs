@@ -4,12 +4,14 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::population::{ReadOptions, Source, read_text};
+use crate::population::options::ReadOptions;
+use crate::population::source::{Source, read_text};
 use crate::text::{Error, Place, Result};
 
 /// One number for each kind of token: a count, or its factor.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tokens<T> {
     pub input: T,
@@ -19,69 +21,88 @@ pub struct Tokens<T> {
     pub cache_write_other: T,
 }
 
+pub type TokenCounts = Tokens<u64>;
+
 impl<T: Copy> Tokens<T> {
     fn kinds(self) -> [T; 5] {
         [self.input, self.output, self.cache_read, self.cache_write_1h, self.cache_write_other]
     }
-}
 
-/// A message's `usage`, as the API reports it.
-#[derive(Clone, Copy, Default, Deserialize)]
-pub struct Usage {
-    input_tokens: Option<u64>,
-    output_tokens: Option<u64>,
-    cache_read_input_tokens: Option<u64>,
-    cache_creation_input_tokens: Option<u64>,
-    cache_creation: Option<CacheCreation>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-struct CacheCreation {
-    ephemeral_1h_input_tokens: Option<u64>,
-    ephemeral_5m_input_tokens: Option<u64>,
-}
-
-impl Usage {
-    /// Each line of a message repeats its usage so far, so the largest value is the final one.
-    pub fn max(self, other: Self) -> Self {
-        let [ours, theirs] = [self, other].map(|usage| usage.cache_creation.unwrap_or_default());
-        Self {
-            input_tokens: self.input_tokens.max(other.input_tokens),
-            output_tokens: self.output_tokens.max(other.output_tokens),
-            cache_read_input_tokens: self.cache_read_input_tokens.max(other.cache_read_input_tokens),
-            cache_creation_input_tokens: self
-                .cache_creation_input_tokens
-                .max(other.cache_creation_input_tokens),
-            cache_creation: Some(CacheCreation {
-                ephemeral_1h_input_tokens: ours
-                    .ephemeral_1h_input_tokens
-                    .max(theirs.ephemeral_1h_input_tokens),
-                ephemeral_5m_input_tokens: ours
-                    .ephemeral_5m_input_tokens
-                    .max(theirs.ephemeral_5m_input_tokens),
-            }),
-        }
-    }
-
-    pub fn tokens(self) -> Tokens<u64> {
-        let parts = self.cache_creation.unwrap_or_default();
-        let hour = parts.ephemeral_1h_input_tokens.unwrap_or(0);
-        let rest = self.cache_creation_input_tokens.map(|total| total.saturating_sub(hour));
+    fn zip<U: Copy, V>(self, other: Tokens<U>, combine: impl Fn(T, U) -> V) -> Tokens<V> {
         Tokens {
-            input: self.input_tokens.unwrap_or(0),
-            output: self.output_tokens.unwrap_or(0),
-            cache_read: self.cache_read_input_tokens.unwrap_or(0),
-            cache_write_1h: hour,
-            cache_write_other: rest.max(parts.ephemeral_5m_input_tokens).unwrap_or(0),
+            input: combine(self.input, other.input),
+            output: combine(self.output, other.output),
+            cache_read: combine(self.cache_read, other.cache_read),
+            cache_write_1h: combine(self.cache_write_1h, other.cache_write_1h),
+            cache_write_other: combine(self.cache_write_other, other.cache_write_other),
         }
     }
+}
+
+impl TokenCounts {
+    /// A `usage` as Anthropic, OpenAI or Codex reports it. Only Anthropic counts cached tokens apart
+    /// from the input.
+    pub fn read(usage: &Value) -> Self {
+        let count = |paths: &[&str]| {
+            let at = |path: &&str| path.split('.').fold(usage, |value, name| &value[name]).as_u64();
+            paths.iter().find_map(at).unwrap_or(0)
+        };
+        let read_within = count(&[
+            "cached_input_tokens",
+            "prompt_tokens_details.cached_tokens",
+            "input_tokens_details.cached_tokens",
+        ]);
+        let written_within = count(&["cache_write_input_tokens"]);
+        let hour = count(&["cache_creation.ephemeral_1h_input_tokens"]);
+        let others = count(&["cache_creation_input_tokens"]).saturating_sub(hour);
+        Self {
+            input: count(&["input_tokens", "prompt_tokens"])
+                .saturating_sub(read_within)
+                .saturating_sub(written_within),
+            output: count(&["output_tokens", "completion_tokens"]),
+            cache_read: count(&["cache_read_input_tokens"]).max(read_within),
+            cache_write_1h: hour,
+            cache_write_other: others
+                .max(count(&["cache_creation.ephemeral_5m_input_tokens"]))
+                .max(written_within),
+        }
+    }
+
+    /// The larger count of each kind. A line that does not divide its cache writes by their duration
+    /// has the same writes as one that does.
+    pub fn max(self, other: Self) -> Self {
+        let writes = |counts: Self| counts.cache_write_1h.saturating_add(counts.cache_write_other);
+        let larger = self.zip(other, u64::max);
+        Self { cache_write_other: writes(self).max(writes(other)) - larger.cache_write_1h, ..larger }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_add)
+    }
+
+    pub fn minus(self, other: Self) -> Self {
+        self.zip(other, u64::saturating_sub)
+    }
+
+    /// Rounded to six places, which hides the last bits of binary fractions.
+    pub fn units(self, factors: Tokens<f64>) -> f64 {
+        rounded(self.zip(factors, |count, factor| count as f64 * factor).kinds().iter().sum())
+    }
+}
+
+pub fn rounded(units: f64) -> f64 {
+    (units * 1e6).round() / 1e6
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Weights {
     factors: Tokens<f64>,
+    #[serde(default)]
     tiers: IndexMap<String, f64>,
+    /// Factors that replace both the general ones and a tier.
+    #[serde(default)]
+    models: IndexMap<String, Tokens<Option<f64>>>,
 }
 
 impl Weights {
@@ -90,38 +111,37 @@ impl Weights {
     /// The table in a file, or else the bundled one.
     pub fn load(path: Option<&Path>) -> Result<Self> {
         let text = path.map(|path| read_text(&Source::path(path), &ReadOptions::default())).transpose()?;
-        let (text, place) =
-            (text.as_deref().unwrap_or(Self::BUNDLED), Place::file(path.unwrap_or(Path::new("weights"))));
+        let text = text.as_deref().unwrap_or(Self::BUNDLED);
+        let place = Place::file(path.unwrap_or(Path::new("weights")));
         let weights: Self = toml::from_str(text).map_err(|error| {
             let place = place.offset(text, error.span().map_or(0, |span| span.start));
             Error::new(error.message().trim())
                 .at(place)
                 .hint("`blindcode steps --print-weights` gives a table to start from")
         })?;
-        let in_range = |number: &f64| (0.0..=1e6).contains(number);
-        if weights.factors.kinds().iter().chain(weights.tiers.values()).all(in_range) {
+        let own_factors = weights.models.values().flat_map(|factors| factors.kinds()).flatten();
+        let mut numbers =
+            weights.factors.kinds().into_iter().chain(weights.tiers.values().copied()).chain(own_factors);
+        if numbers.all(|number| (0.0..=1e6).contains(&number)) {
             return Ok(weights);
         }
         Err(Error::new("factors and tiers are numbers from 0 to a million").at(place))
     }
 
-    pub(super) fn tier(&self, model: &str) -> Result<f64> {
-        let lowered = model.to_lowercase();
-        let contained = self.tiers.iter().filter(|(name, _)| lowered.contains(&name.to_lowercase()));
-        contained.max_by_key(|(name, _)| name.len()).map(|(_, tier)| *tier).ok_or_else(|| {
-            Error::new(format!("the model `{model}` has no tier, so its steps cannot be weighed"))
-                .hint("run `blindcode steps --print-weights > weights.toml`, add it under [tiers], and give --weights weights.toml")
-        })
+    /// The factors with no tier, for transcripts that have only one model.
+    pub(super) fn general(&self) -> Tokens<f64> {
+        self.factors
     }
 
-    /// Rounded to six places, which hides the last bits of binary fractions.
-    pub(super) fn units(&self, tier: f64, tokens: Tokens<u64>) -> f64 {
-        let sum: f64 = tokens
-            .kinds()
-            .into_iter()
-            .zip(self.factors.kinds())
-            .map(|(count, factor)| count as f64 * factor)
-            .sum();
-        (tier * sum * 1e6).round() / 1e6
+    /// `None` if the table does not list the model.
+    pub(super) fn of(&self, model: &str) -> Option<Tokens<f64>> {
+        let tiered = self
+            .tiers
+            .iter()
+            .map(|(name, tier)| (name, self.factors.zip(self.factors, |factor, _| factor * tier)));
+        let own = self.models.iter().map(|(name, own)| (name, own.zip(self.factors, Option::unwrap_or)));
+        let lowered = model.to_lowercase();
+        let contained = tiered.chain(own).filter(|(name, _)| lowered.contains(&name.to_lowercase()));
+        contained.max_by_key(|(name, _)| name.len()).map(|(_, factors)| factors)
     }
 }

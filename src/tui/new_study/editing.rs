@@ -3,12 +3,13 @@
 use super::rows::Row;
 use super::state::{Command, Effect, Form, Overlay};
 use crate::codebook::Codebook;
-use crate::population::{Filter, ReadOptions, parse_number};
-use crate::study::{Method, SampleSize, Seating};
-use crate::text::{Error, FieldPath, Object, Result};
+use crate::population::{Filter, ReadOptions};
+use crate::study::{Method, Seating};
+use crate::text::{Error, FieldPath, Result};
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::paths::{PathPicker, Wanted, expanded};
 use crate::tui::widgets::prompt::Prompt;
+use crate::workflow::arguments;
 use crate::workflow::draw::{FieldSurvey, Questions};
 
 const ASK: &str = "A name, then its options, as in kind=bug,feature,question\nPut ; between two questions.";
@@ -66,7 +67,7 @@ impl Form {
             Row::Show => plan.show.iter().collect(),
             Row::Id => plan.id.iter().collect(),
             Row::Weight => plan.weight.iter().collect(),
-            Row::Strata => plan.strata.iter().collect(),
+            Row::Strata => plan.strata_fields().iter().collect(),
             Row::Rule => plan.rules.iter().map(|(_, field)| field).collect(),
             _ => Vec::new(),
         }
@@ -107,15 +108,16 @@ impl Form {
         match (row, field) {
             (Row::Show | Row::Id, Some(field)) => {
                 let fields = if row == Row::Show { &mut plan.show } else { &mut plan.id };
-                match fields.contains(&field) {
-                    true => fields.retain(|other| *other != field),
-                    false => fields.push(field.clone()),
+                if fields.contains(&field) {
+                    fields.retain(|other| *other != field);
+                } else {
+                    fields.push(field.clone());
                 }
                 self.offer_fields(row, Some(&field));
                 return false;
             }
             (Row::Weight, field) => plan.weight = field,
-            (Row::Strata, field) => plan.strata = field,
+            (Row::Strata, field) => plan.strata = field.map(|field| [field].into_iter().collect()),
             (_, None) => plan.rules.clear(),
             (_, Some(field)) => {
                 match self.codebook.as_ref().map_or(&[][..], |codebook| &codebook.questions) {
@@ -142,8 +144,8 @@ impl Form {
 
     /// Takes what was typed for a row. Some rows have to be followed by an effect.
     pub(super) fn set_text(&mut self, row: Row, text: &str) -> Result<Option<Effect>> {
-        let (request, parts) =
-            (&mut self.request, text.split(';').map(str::trim).filter(|part| !part.is_empty()));
+        let request = &mut self.request;
+        let parts = text.split(';').map(str::trim).filter(|part| !part.is_empty());
         let plan = &mut request.plan;
         match row {
             Row::Questions => {
@@ -154,19 +156,21 @@ impl Form {
                 return Ok(Some(Effect::Load(Questions::Asked(questions))));
             }
             Row::Size => {
-                plan.size = size(text)?;
+                plan.size = arguments::sample_size(text).map_err(Error::new)?;
                 plan.method = plan.size.is_none().then_some(Method::Census);
             }
-            Row::Aliases => plan.aliases = parts.map(alias).collect::<Result<_>>()?,
+            Row::Aliases => {
+                plan.aliases = parts.map(arguments::alias).collect::<Result<_, _>>().map_err(Error::new)?
+            }
             Row::Filter => {
                 let checked = parts.map(|part| Filter::parse(part, &plan.reading).map(|_| part.to_owned()));
                 plan.filters = checked.collect::<Result<_>>()?;
             }
             Row::Coders if text.is_empty() => request.coders = None,
             Row::Coders => request.coders = Some(Seating::parse(text, None).map(|_| text.to_owned())?),
-            Row::Seed => plan.seed = Some(text.parse().map_err(|_| Error::new("a seed is a whole number"))?),
+            Row::Seed => plan.seed = Some(arguments::seed(text).map_err(Error::new)?),
             Row::Reading => {
-                plan.reading = reading(text)?;
+                plan.reading = ReadOptions::from_flags(text)?;
                 return Ok(request
                     .population
                     .first()
@@ -175,69 +179,5 @@ impl Form {
             _ => request.out = expanded(text),
         }
         Ok(None)
-    }
-}
-
-/// `None` for every row.
-fn size(text: &str) -> Result<Option<SampleSize>> {
-    let text = text.to_lowercase();
-    let number = |text: &str| parse_number(text.trim(), None).ok().map(|number| number.to_f64());
-    let count = |text: &str| {
-        number(text).filter(|count| *count >= 1.0 && count.fract() == 0.0).map(|count| count as u64)
-    };
-    let size = match (text.strip_prefix("every"), text.strip_suffix('%').or(text.strip_prefix('±'))) {
-        _ if text == "all" => return Ok(None),
-        (Some(step), _) => count(step.trim_end_matches(char::is_alphabetic)).map(SampleSize::Every),
-        (_, Some(points)) => {
-            number(points.trim_start_matches('±')).filter(|points| *points > 0.0).map(SampleSize::Margin)
-        }
-        _ => count(&text).map(SampleSize::Hits),
-    };
-    size.map(Some).ok_or_else(|| Error::new(format!("`{text}` is not a size")))
-}
-
-fn alias(text: &str) -> Result<(String, String)> {
-    let (from, to) = text.rsplit_once('=').ok_or_else(|| Error::new(format!("`{text}` has no =")))?;
-    Ok((from.trim().to_owned(), to.trim().to_owned()))
-}
-
-/// The inverse of [`ReadOptions::flags`], by way of the JSON in which a study records the options.
-fn reading(text: &str) -> Result<ReadOptions> {
-    let wrong = || {
-        Error::new("expected flags, each with its value")
-            .hint("`blindcode draw --help` lists them under Reading")
-    };
-    let words = shlex::split(text).filter(|words| words.len().is_multiple_of(2)).ok_or_else(wrong)?;
-    let member = |pair: &[String]| match (pair[0].trim_start_matches('-'), pair[1].as_str()) {
-        ("input-format", value) => ("format".to_owned(), value.into()),
-        ("separator", "tab") => ("separator".to_owned(), "\t".into()),
-        ("header-line", value) => ("header_line".to_owned(), value.parse::<u64>().ok().into()),
-        (name, value) => (name.replace('-', "_"), value.into()),
-    };
-    let members: Object = words.chunks(2).map(member).collect();
-    let options: ReadOptions =
-        serde_json::from_value(members.into()).map_err(|cause| Error::new(cause.to_string()))?;
-    if options.flags().count() * 2 == words.len() { Ok(options) } else { Err(wrong()) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_size_is_cards_a_margin_a_step_or_all() {
-        let sizes = ["160", "5%", "±2.5", "every 9th", "All"].map(|text| size(text).unwrap());
-        let (hits, margin, every) = (SampleSize::Hits, SampleSize::Margin, SampleSize::Every);
-        assert_eq!(sizes, [Some(hits(160)), Some(margin(5.0)), Some(margin(2.5)), Some(every(9)), None]);
-        assert!(["0", "2.5", "many", "every"].iter().all(|text| size(text).is_err()));
-    }
-
-    #[test]
-    fn reading_flags_come_back_as_they_were_typed() {
-        let typed = "--input-format csv --sheet Data --separator tab --date-order dmy --header-line 3";
-        let flags: Vec<String> =
-            reading(typed).unwrap().flags().map(|(flag, value)| format!("{flag} {value}")).collect();
-        assert_eq!(flags.join(" "), typed);
-        assert!(["--shet Data", "--sheet", "--header-line x"].iter().all(|text| reading(text).is_err()));
     }
 }

@@ -8,7 +8,7 @@ mod tests;
 mod update;
 mod view;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ use crate::codebook::{BUNDLED, Codebook};
 use crate::population::{Progress, Source};
 use crate::study::check_vacant;
 use crate::text::{Result, counted};
-use crate::workflow::draw::{Prepared, fresh_seed, prepare, survey};
+use crate::workflow::draw::{Prepared, fresh_seed, prepare, survey, vacant_folder};
 
 const REDRAW: Duration = Duration::from_millis(100);
 
@@ -110,12 +110,4 @@ fn with_progress<T: Send>(
     });
     host.screen.progress = None;
     result
-}
-
-/// `issues-study` for `issues.csv`, or the first numbered name after it that is free.
-fn vacant_folder(file: &Path) -> PathBuf {
-    let stem = file.file_prefix().unwrap_or("new".as_ref()).to_string_lossy();
-    let numbered = (2..1000).map(|number| format!("{stem}-study-{number}"));
-    let mut names = [format!("{stem}-study")].into_iter().chain(numbered).map(PathBuf::from);
-    names.find(|name| !name.exists()).unwrap_or_default()
 }

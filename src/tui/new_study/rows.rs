@@ -2,8 +2,8 @@
 
 use super::state::Form;
 use crate::study::{Method, SampleSize};
-use crate::text::{FieldPath, counted, fold_name, shell_word, thousands};
-use crate::workflow::draw::{Questions, margin};
+use crate::text::{FieldPath, counted, fold_name, thousands};
+use crate::workflow::draw::{Questions, expected_hits, margin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Row {
@@ -108,16 +108,13 @@ impl Form {
             },
             Row::Id => commas(&plan.id),
             Row::Weight => commas(&plan.weight),
-            Row::Strata => commas(&plan.strata),
+            Row::Strata => commas(plan.strata_fields()),
             Row::Rule => pairs(&plan.rules),
             Row::Aliases => pairs(&plan.aliases),
             Row::Filter => plan.filters.join("; "),
             Row::Coders => request.coders.clone().unwrap_or_default(),
             Row::Seed => plan.seed.iter().map(u64::to_string).collect(),
-            Row::Reading => {
-                let flags = plan.reading.flags().map(|(flag, value)| format!("{flag} {}", shell_word(value)));
-                flags.collect::<Vec<_>>().join(" ")
-            }
+            Row::Reading => plan.reading.flags().join(" "),
             Row::Folder => request.out.display().to_string(),
             Row::Preview | Row::Draw => String::new(),
         }
@@ -160,25 +157,11 @@ impl Form {
         Shown::Usual(usual.to_owned())
     }
 
-    /// The hits that the size comes to in a population of `rows`.
-    pub(super) fn hits(&self, rows: u64) -> u64 {
-        let plan = &self.request.plan;
-        match plan.size {
-            Some(SampleSize::Hits(hits)) => hits,
-            Some(SampleSize::Every(step)) => rows.div_ceil(step.max(1)),
-            Some(SampleSize::Margin(points)) => {
-                let rows = (plan.method() == Method::Equal).then_some(rows);
-                crate::stats::cards_for_margin(points / 100.0, 0.5, rows)
-            }
-            None => rows,
-        }
-    }
-
     fn size_and_margin(&self, rows: u64) -> String {
         let plan = &self.request.plan;
         // The rows that a condition leaves are not counted until the draw, so it is the file's that count.
-        let (hits, about) =
-            (self.hits(rows), if plan.filters.is_empty() { "" } else { ", before conditions" });
+        let about = if plan.filters.is_empty() { "" } else { ", before conditions" };
+        let hits = expected_hits(plan, rows);
         let points = margin(hits.max(1), rows.max(1), plan.method()) * 100.0;
         let cards = match plan.size {
             None => return format!("all {}: no sampling error{about}", counted(rows, "row")),

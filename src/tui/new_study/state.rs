@@ -91,10 +91,6 @@ impl Form {
         self.survey.as_ref().map_or(&[], |survey| &survey.fields)
     }
 
-    fn has_field(&self, path: &FieldPath) -> bool {
-        self.fields().iter().any(|field| field.path.overlaps(path))
-    }
-
     /// Takes a look at a file. One that cannot be read is kept, since the Reading row may mend that.
     pub fn surveyed(&mut self, file: PathBuf, survey: Result<Survey>, out: PathBuf) {
         let is_new = self.request.population.first().is_none_or(|source| source.argument() != file);
@@ -103,30 +99,13 @@ impl Form {
             self.request.out = out;
         }
         self.survey = survey.map_err(|error| self.notice = Some(error.into())).ok();
-        let Some(rows) = self.survey.as_ref().map(|survey| survey.rows) else { return };
-        let mut plan = std::mem::take(&mut self.request.plan);
-        plan.id.retain(|field| self.has_field(field));
-        plan.show.retain(|field| self.has_field(field));
-        plan.rules.retain(|(_, field)| self.has_field(field));
-        plan.weight.take_if(|field| !self.has_field(field));
-        plan.strata.take_if(|field| !self.has_field(field));
-        if let Some(SampleSize::Hits(hits)) = &mut plan.size {
-            *hits = (*hits).min(rows.max(1));
-        }
-        self.request.plan = plan;
-        self.suggest_codebook();
-        self.go_to(Row::Questions);
-    }
-
-    /// Takes a bundled codebook whose every section the file has.
-    fn suggest_codebook(&mut self) {
-        let fits =
-            |codebook: &Codebook| codebook.sections.iter().all(|section| self.has_field(&section.field));
-        if let Some((name, codebook)) =
-            self.bundled.iter().find(|(_, codebook)| self.codebook.is_none() && fits(codebook))
-        {
+        let Some(survey) = &self.survey else { return };
+        survey.fit(&mut self.request.plan);
+        let suited = self.bundled.iter().find(|(_, codebook)| survey.suits(codebook));
+        if let (None, Some((name, codebook))) = (&self.codebook, suited) {
             self.set_codebook(codebook.clone(), Questions::Codebook(name.into()));
         }
+        self.go_to(Row::Questions);
     }
 
     pub fn set_codebook(&mut self, codebook: Codebook, questions: Questions) {

@@ -51,6 +51,11 @@ fn the_form_amounts_to_a_command_line() {
 }
 
 #[test]
+fn the_form_refuses_what_the_command_line_does() {
+    open().keys("a,b\nbody\n⎋↓↓↓↓↓↓↓↓↓↓--separator §\n").shows("one punctuation mark");
+}
+
+#[test]
 fn drawing_too_soon_points_at_the_row_that_is_lacking() {
     open().keys("a,b\n\x04").shows("Cards show first").shows("▸ Cards show");
 }

@@ -1,5 +1,7 @@
 //! What each key does on the form and in its boxes.
 
+use std::cmp::Ordering;
+
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use tui_input::InputRequest;
@@ -14,7 +16,7 @@ use crate::tui::screen::Screen;
 use crate::tui::widgets::menu::{Menu, Outcome};
 use crate::tui::widgets::paths::{PathPicker, Wanted};
 use crate::tui::widgets::prompt::Prompt;
-use crate::workflow::draw::Questions;
+use crate::workflow::draw::{Questions, expected_hits};
 
 /// The sizes that the arrows step through.
 const SIZES: [u64; 22] = [
@@ -70,9 +72,8 @@ impl Form {
             Action::Scroll(scroll) => self.list.scroll(scroll, ROWS.len()),
             Action::Tab => self.next_row(),
             Action::BackTab => self.list.scroll(Scroll::Lines(-1), ROWS.len()),
-            Action::Previous | Action::Next if self.row() == Row::Size => {
-                self.step_size(action == Action::Next)
-            }
+            Action::Previous if self.row() == Row::Size => self.step_size(Ordering::Less),
+            Action::Next if self.row() == Row::Size => self.step_size(Ordering::Greater),
             Action::Enter => return self.edit(self.row()),
             Action::Char(first) if !matches!(self.row(), Row::Preview | Row::Draw) => {
                 return self.start_typing(first);
@@ -107,11 +108,12 @@ impl Form {
         self.list.scroll(Scroll::Lines(1), ROWS.len());
     }
 
-    fn step_size(&mut self, is_up: bool) {
+    fn step_size(&mut self, direction: Ordering) {
         let Some(rows) = self.survey.as_ref().map(|survey| survey.rows) else { return };
-        let (hits, mut sizes) = (self.hits(rows), SIZES.into_iter().map(|size| size.min(rows)));
+        let hits = expected_hits(&self.request.plan, rows);
+        let mut sizes = SIZES.into_iter().map(|size| size.min(rows));
         if let Some(size) =
-            if is_up { sizes.find(|&size| size > hits) } else { sizes.rfind(|&size| size < hits) }
+            if direction.is_gt() { sizes.find(|&size| size > hits) } else { sizes.rfind(|&size| size < hits) }
         {
             (self.request.plan.size, self.request.plan.method) = (Some(SampleSize::Hits(size)), None);
         }

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashSet;
 
 use super::run::Sources;
-use crate::population::{Population, ReadOptions, Source, read_text};
+use crate::population::{ReadOptions, Source, digest, read_text};
 use crate::study::{Design, Joining, Recipe, RecordedFile, RowId, Study};
 use crate::text::{Error, Place, Result, counted, thousands};
 
@@ -97,8 +97,8 @@ pub struct Moved {
 pub fn locate(recipe: &Recipe, study: &Path, moved: &Moved) -> Result<(Sources, Vec<Error>)> {
     let population = find(recipe.files.iter(), study, &moved.population, "--population")?;
     let joined = find(recipe.joins.iter().map(|join| &join.file), study, &moved.joins, "--join")?;
-    let mut digests = Population::open(&population, &recipe.plan.reading)?.digests()?;
-    digests.extend(Population::open(&joined, &recipe.plan.reading.for_other_files())?.digests()?);
+    let digests = population.iter().chain(&joined).map(|source| digest(source, &recipe.plan.reading));
+    let digests = digests.collect::<Result<Vec<_>>>()?;
     let recorded = recipe.files.iter().chain(recipe.joins.iter().map(|join| &join.file));
     let differing = recorded
         .zip(digests)

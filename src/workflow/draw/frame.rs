@@ -22,6 +22,9 @@ const HEAVIEST: u128 = 10_u128.pow(15);
 
 const MOST_GROUPS: usize = 50_000;
 
+/// Parts the values of several fields in [`Frame::combined`], until they are given their name.
+pub(super) const VALUE_SEPARATOR: char = '\0';
+
 /// The rows that can be drawn, in file order, and an account of the others. A thread makes one
 /// for each run of rows that it scans, and they are joined end to end.
 #[derive(Default)]
@@ -29,6 +32,8 @@ pub(super) struct Frame {
     pub units: Vec<Unit>,
     /// One for each of the reader's grouped fields.
     pub columns: Vec<Column>,
+    /// The combinations of values, where the strata are made of several fields.
+    pub combined: Option<Column>,
     /// For each unit, a key for each field of the order.
     pub sort_keys: Vec<SortKey>,
     pub excluded: Vec<(Unit, RowId)>,
@@ -52,6 +57,25 @@ impl Column {
         self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.to_owned()).0) as u32
     }
 
+    /// `name` is that of the field, for the error.
+    fn append(&mut self, more: Self, name: impl std::fmt::Display) -> Result<()> {
+        let codes: Vec<u32> = more.values.iter().map(|value| self.code(value)).collect();
+        self.codes.extend(more.codes.iter().map(|&code| codes[code as usize]));
+        if self.values.len() <= MOST_GROUPS {
+            return Ok(());
+        }
+        Err(Error::new(format!("{name} has more than {} different values", thousands(MOST_GROUPS)))
+            .hint("strata, groups and rules need a field with few values"))
+    }
+
+    /// An excluded row has no unit, but its value still names a group.
+    fn add(&mut self, value: &str, fate: Fate) {
+        let code = self.code(value);
+        if fate == Fate::Drawable {
+            self.codes.push(code);
+        }
+    }
+
     /// Gives each value a new name, which several may share, and puts the names in order.
     pub fn rename(&mut self, name: impl Fn(&str) -> String) {
         let names: Vec<String> = self.values.iter().map(|value| name(value)).collect();
@@ -60,6 +84,12 @@ impl Column {
         let codes: Vec<u32> = names.iter().map(|name| self.code(name)).collect();
         self.codes.iter_mut().for_each(|code| *code = codes[*code as usize]);
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Drawable,
+    Excluded,
 }
 
 struct Scan<'a> {
@@ -93,6 +123,7 @@ impl Frame {
     fn new(reader: &Reader) -> Self {
         Self {
             columns: reader.grouped.iter().map(|_| Column::default()).collect(),
+            combined: (reader.strata_fields > 1).then(Column::default),
             filtered: vec![0; reader.filters.len()],
             unmatched: vec![0; reader.joins.len()],
             seen: reader.wanted.slots().map(|_| false.into()).collect(),
@@ -108,13 +139,10 @@ impl Frame {
         counts.zip(part.filtered.iter().chain(&part.unmatched)).for_each(|(count, more)| *count += more);
         self.seen.iter_mut().zip(part.seen).for_each(|(seen, here)| *seen.get_mut() |= here.into_inner());
         for ((column, more), &slot) in self.columns.iter_mut().zip(part.columns).zip(&reader.grouped) {
-            let codes: Vec<u32> = more.values.iter().map(|value| column.code(value)).collect();
-            column.codes.extend(more.codes.iter().map(|&code| codes[code as usize]));
-            if column.values.len() > MOST_GROUPS {
-                let (field, most) = (reader.wanted.field(slot), thousands(MOST_GROUPS));
-                return Err(Error::new(format!("`{field}` has more than {most} different values"))
-                    .hint("strata, groups and rules need a field with few values"));
-            }
+            column.append(more, format_args!("`{}`", reader.wanted.field(slot)))?;
+        }
+        if let Some((column, more)) = self.combined.as_mut().zip(part.combined) {
+            column.append(more, "--strata")?;
         }
         Ok(())
     }
@@ -193,9 +221,19 @@ impl Scan<'_> {
         let weight = reader.weight.map_or(Ok(ONE), |slot| self.weight(slot, cell(slot)))?;
         let unit = Unit { weight, key: self.order.key(&id), row: record.number, ..Unit::default() };
         let is_excluded = !self.excluded.is_empty() && self.excluded.contains(&*id);
-        for (column, &slot) in part.columns.iter_mut().zip(&reader.grouped) {
-            let code = column.code(cell(slot).as_ref().map_or("", |cell| &cell.text));
-            column.codes.extend((!is_excluded).then_some(code));
+        let fate = if is_excluded { Fate::Excluded } else { Fate::Drawable };
+        let mut combination = String::new();
+        for (position, (column, &slot)) in part.columns.iter_mut().zip(&reader.grouped).enumerate() {
+            let cell = cell(slot);
+            let value = cell.as_ref().map_or("", |cell| &cell.text);
+            column.add(value, fate);
+            if part.combined.is_some() && position < reader.strata_fields {
+                combination.extend((position > 0).then_some(VALUE_SEPARATOR));
+                combination.extend(value.split(VALUE_SEPARATOR));
+            }
+        }
+        if let Some(column) = &mut part.combined {
+            column.add(&combination, fate);
         }
         if is_excluded {
             part.excluded.push((unit, RowId::new(id)));

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::{Column, Frame, ONE};
-use crate::codebook::{Kind, Question};
+use super::frame::{Column, Frame, ONE, VALUE_SEPARATOR};
+use crate::codebook::{Kind, Question, Reply};
 use crate::population::sorted_rows;
 use crate::stats::Totals;
 use crate::study::{Order, Recipe, SampleSize};
-use crate::text::{Error, FieldPath, Result, counted, fold_name, listed, shell_word};
-use crate::workflow::cards::{group_name, rule_reply};
+use crate::text::{Error, FieldList, FieldPath, Result, counted, fold_name, shell_flag, some_of};
+use crate::workflow::cards::group_name;
+use crate::workflow::values::ValueReader;
 
 /// Totals by value, then by stratum.
 pub(super) type GroupTotals = BTreeMap<String, BTreeMap<String, Totals>>;
@@ -21,8 +22,11 @@ pub(super) struct Groups<'recipe> {
 
 impl<'recipe> Groups<'recipe> {
     pub fn new(recipe: &'recipe Recipe) -> Self {
-        let (plan, mut groups) = (&recipe.plan, Self { recipe, fields: Vec::new() });
-        for field in plan.strata.iter().chain(groups.rules().map(|(field, _)| field)).chain(&plan.groups) {
+        let plan = &recipe.plan;
+        let mut groups = Self { recipe, fields: Vec::new() };
+        for field in
+            plan.strata_fields().iter().chain(groups.rules().map(|(field, _)| field)).chain(&plan.groups)
+        {
             if groups.position(field).is_none() {
                 groups.fields.push(field);
             }
@@ -43,10 +47,12 @@ impl<'recipe> Groups<'recipe> {
     /// The name of the group that has this value in the field at `position`. A rule's is its option.
     pub fn name(&self, position: usize, value: &str) -> String {
         let rule = self.rules().find(|(field, _)| self.position(field) == Some(position));
-        let class = |(_, question)| {
-            Some(Question::text(question, &rule_reply(question, &self.recipe.plan.aliases, value).ok()?))
-        };
+        let class = |(_, question)| Some(Question::text(question, &self.rule_reply(question, value).ok()?));
         rule.and_then(class).unwrap_or_else(|| group_name(value))
+    }
+
+    pub fn rule_reply(&self, question: &Question, value: &str) -> Result<Reply> {
+        ValueReader::with_aliases(&self.recipe.plan.aliases).rule_reply(question, value)
     }
 
     /// Whether the walk goes through the rows class by class.
@@ -71,7 +77,21 @@ impl<'recipe> Groups<'recipe> {
         for (position, column) in frame.columns.iter_mut().enumerate() {
             column.rename(|value| self.name(position, value));
         }
-        let strata = self.recipe.plan.strata.as_ref().map(|_| &frame.columns[0].codes);
+        if let Some(combined) = &mut frame.combined {
+            combined.rename(|values| {
+                let names = values
+                    .split(VALUE_SEPARATOR)
+                    .enumerate()
+                    .map(|(position, value)| self.name(position, value));
+                FieldList::name_of(&names.collect::<Vec<_>>())
+            });
+        }
+        let strata = self
+            .recipe
+            .plan
+            .strata
+            .as_ref()
+            .map(|_| &frame.combined.as_ref().unwrap_or(&frame.columns[0]).codes);
         let first_rule = self.rules().next().filter(|_| self.sorts_by_rule());
         let classes = first_rule.and_then(|(field, _)| Some(&frame.columns[self.position(field)?].codes));
         let is_shuffled = self.is_shuffled();
@@ -90,8 +110,7 @@ impl<'recipe> Groups<'recipe> {
     }
 
     fn check_rule(&self, field: &FieldPath, question: &Question, column: &Column) -> Result<()> {
-        let is_unknown =
-            |(value, _): &(&String, usize)| rule_reply(question, &self.recipe.plan.aliases, value).is_err();
+        let is_unknown = |(value, _): &(&String, usize)| self.rule_reply(question, value).is_err();
         let mut counts = vec![0; column.values.len()];
         column.codes.iter().for_each(|&code| counts[code as usize] += 1);
         let mut unknown: Vec<_> =
@@ -100,19 +119,23 @@ impl<'recipe> Groups<'recipe> {
         let Some((commonest, _)) = unknown.first() else { return Ok(()) };
         let short = |value: &str| value.chars().take(60).collect::<String>();
         let options = question.options.iter().map(|option| &option.id);
-        let takes = if question.options.is_empty() { question.expects() } else { listed(options, "or") };
+        let takes = if question.options.is_empty() {
+            question.expects()
+        } else {
+            format!("one of {}", some_of(options))
+        };
         let values = counted(unknown.len(), "value");
         Err(Error::new(format!("the rule `{field}` has {values} that `{}` does not take", question.id))
             .details(
                 unknown
                     .iter()
-                    .take(40)
+                    .take(20)
                     .map(|(value, rows)| format!("{} ({})", short(value), counted(rows, "row"))),
             )
             .hint(format!("`{}` takes {takes}", question.id))
             .hint(format!(
-                "map each with --alias {}, or to nothing where the rule abstains",
-                shell_word(format!("{}=OPTION", short(commonest)))
+                "map each with {}, or to nothing where the rule abstains",
+                shell_flag("--alias", format!("{}=OPTION", short(commonest)))
             )))
     }
 }

@@ -8,6 +8,7 @@ mod reader;
 mod request;
 mod run;
 mod select;
+mod summary;
 mod survey;
 
 use std::path::Path;
@@ -15,9 +16,11 @@ use std::path::Path;
 pub use files::Moved;
 pub(super) use files::{Exclusion, locate, locate_unchanged, rerecord};
 pub use request::{Lists, Questions, Request};
+use run::Purpose;
 pub(super) use run::{Run, Sources};
 pub(super) use select::shares;
-pub use survey::{FieldSurvey, Survey, survey};
+pub use summary::{Chances, DrawSummary, FrameCounts};
+pub use survey::{FieldSurvey, Survey, expected_hits, survey, vacant_folder};
 
 use super::cards;
 use crate::codebook::Codebook;
@@ -98,13 +101,13 @@ pub(super) struct Job {
 
 impl Job {
     pub fn prepare(mut self, plan: Plan, lists: &Lists, out: &Path, progress: Progress) -> Result<Prepared> {
-        let mut recipe = self.recipe(plan, lists)?;
+        let mut recipe = self.recipe(plan.without_blanks(), lists)?;
         for path in &lists.exclude {
             self.exclusions.push(Exclusion::read(path)?);
         }
         let excluded = self.exclusions.iter().flat_map(|list| &list.ids).map(ToString::to_string).collect();
         let Run { mut design, cards, undrawn, rows_read, digests, mut warnings } =
-            run::run(&recipe, &self.sources, &excluded, progress)?;
+            run::run(&recipe, &self.sources, &excluded, Purpose::Draw, progress)?;
         for exclusion in &self.exclusions {
             warnings.extend(exclusion.check(&design)?);
         }
@@ -163,5 +166,11 @@ impl Job {
 
 /// Draws again as `recipe` says, with the exclusions that `design` records.
 pub(super) fn replay(recipe: &Recipe, design: &Design, sources: &Sources, progress: Progress) -> Result<Run> {
-    run::run(recipe, sources, &design.excluded.iter().map(|row| row.id.to_string()).collect(), progress)
+    run::run(
+        recipe,
+        sources,
+        &design.excluded.iter().map(|row| row.id.to_string()).collect(),
+        Purpose::Replay,
+        progress,
+    )
 }

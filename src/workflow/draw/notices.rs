@@ -7,13 +7,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::frame::Frame;
 use super::reader::Reader;
-use crate::population::{Index, Row, SortKey};
+use crate::population::{Index, Row, SortKey, title_warning};
 use crate::study::{Design, Method, NewCard, Quota, Recipe, SampleSize, Size};
-use crate::text::{Error, FieldPath, Result, counted, fold_name, listed, shell_word, thousands};
+use crate::text::{Error, FieldPath, Result, counted, fold_name, shell_word, some_of, suggest, thousands};
 use crate::workflow::cards::{giveaways, sections};
 
 fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    listed(names.into_iter().map(|name| format!("`{name}`")), "and")
+    some_of(names.into_iter().map(|name| format!("`{name}`")))
 }
 
 pub(super) fn require_sections(recipe: &Recipe, reader: &Reader) -> Result<()> {
@@ -21,7 +21,7 @@ pub(super) fn require_sections(recipe: &Recipe, reader: &Reader) -> Result<()> {
         return Ok(());
     }
     Err(Error::new("cards would show nothing: the codebook has no sections")
-        .details([format!("the fields are {}", quoted(reader.names().iter().take(100)))])
+        .details([suggest("", reader.names(), "fields")])
         .hint("name those that coders should see with --show FIELD,FIELD, or give --attach-later"))
 }
 
@@ -33,19 +33,10 @@ pub(super) fn on_population(recipe: &Recipe, reader: &Reader, index: &Index, fra
     if let Some(name) = reader.list_of_rows().filter(|_| index.rows() == 1) {
         warnings.push(format!("the file is one row; if the rows are those in `{name}`, give --rows {name}"));
     }
-    if index.short_rows.rows > 0 {
-        let (rows, first) =
-            (counted(index.short_rows.rows, "row"), reader.population.place(index, index.short_rows.first));
-        warnings.push(format!(
-            "the header has more cells than {rows}, first at {first}; a line break in a cell needs quotes"
-        ));
-    }
     for file in &index.files {
         let name = file.name.display();
-        warnings.extend(file.title_above.map(|line| {
-            format!("line {line} of {name} was taken for the header and the lines above it for a title; if not, give --header-line")
-        }));
-        warnings.extend(file.shard.as_ref().map(|shard| {
+        warnings.extend(file.title_above.map(|line| title_warning(&file.name, line)));
+        warnings.extend(file.unsplit_file.as_ref().map(|shard| {
             format!(
                 "each file in {name} is one row, even {}; to draw from their rows, name the files",
                 shard.display()
@@ -56,9 +47,8 @@ pub(super) fn on_population(recipe: &Recipe, reader: &Reader, index: &Index, fra
     for (((_, filter), &removed), condition) in
         reader.filters.iter().zip(&frame.filtered).zip(&recipe.plan.filters)
     {
-        warnings.extend(
-            (removed == 0 && filter.removes_one_value()).then(|| format!("`{condition}` removes no row")),
-        );
+        warnings
+            .extend((removed == 0 && filter.is_negated()).then(|| format!("`{condition}` removes no row")));
     }
     for (join, &unmatched) in reader.joins.iter().zip(&frame.unmatched) {
         let (name, unused) = (join.index.files[0].name.display(), join.unused_rows());
@@ -116,7 +106,7 @@ fn second_sources(recipe: &Recipe, reader: &Reader, index: &Index) -> Vec<String
         }
     }
     let handled: Vec<&FieldPath> =
-        reader.filters.iter().map(|(_, filter)| &filter.field).chain(&recipe.plan.strata).collect();
+        reader.filters.iter().map(|(_, filter)| &filter.field).chain(recipe.plan.strata_fields()).collect();
     blocks.retain(|_, fields| {
         !fields.iter().any(|(name, _)| handled.iter().any(|field| field.overlaps(&FieldPath::new(*name))))
     });
@@ -138,25 +128,23 @@ fn second_sources(recipe: &Recipe, reader: &Reader, index: &Index) -> Vec<String
 
 /// The last row of each table, where it can be drawn. The units must be in file order.
 pub(super) fn last_rows(index: &Index, frame: &Frame) -> Vec<u32> {
-    let lasts =
-        index.files.iter().filter(|file| file.is_table && file.rows.len() > 1).map(|file| file.rows.end - 1);
+    let lasts = index
+        .files
+        .iter()
+        .filter(|file| file.container.has_header() && file.rows.len() > 1)
+        .map(|file| file.rows.end - 1);
     lasts.filter(|last| frame.units.binary_search_by_key(last, |unit| unit.row).is_ok()).collect()
 }
 
 pub(super) fn on_strata(recipe: &Recipe, design: &Design, names: &[&str]) -> Vec<String> {
     let mut warnings = Vec::new();
     let present: foldhash::HashSet<&str> = design.strata.iter().map(|stratum| &*stratum.name).collect();
-    let emptied: Vec<_> = names.iter().filter(|name| !present.contains(*name)).take(20).collect();
+    let emptied: Vec<_> = names.iter().filter(|name| !present.contains(*name)).collect();
     if !emptied.is_empty() {
         warnings.push(format!("every row of {} is excluded", quoted(emptied)));
     }
-    let unhit: Vec<_> = design
-        .strata
-        .iter()
-        .filter(|stratum| stratum.hits == 0)
-        .map(|stratum| &stratum.name)
-        .take(20)
-        .collect();
+    let unhit: Vec<_> =
+        design.strata.iter().filter(|stratum| stratum.hits == 0).map(|stratum| &stratum.name).collect();
     if !unhit.is_empty() {
         warnings.push(format!("the sample has no card from {}", quoted(unhit)));
     }
@@ -222,16 +210,20 @@ fn absent_fields(
     let exists = |field: &FieldPath| {
         let indexes = reader.joins.iter().map(|join| &join.index).chain([index]);
         indexes.flat_map(|index| index.fields.keys()).any(|name| fold_name(name) == fold_name(field.as_str()))
-            || rows.values().chain(&reader.head).any(|row| field.get(&row.fields).is_some())
+            || rows.values().chain(&reader.head).any(|row| field.is_in(&row.fields))
     };
     let missing =
         |field: &FieldPath| reader.advise(Error::new(format!("no row has the field `{field}`")), field);
     let absent: Vec<_> =
         recipe.sections.iter().map(|spec| &spec.field).filter(|field| !exists(field)).collect();
     let rules = recipe.plan.rules.iter().map(|(_, field)| field);
+    // Every name below a list has a value, if only an empty list, so the scan took these for found.
+    let compared = reader.filters.iter().map(|(slot, _)| slot).chain(&reader.grouped).chain(&reader.order);
+    let is_below_a_list = |field: &&FieldPath| rows.values().any(|row| field.get(&row.fields).is_some());
+    let compared = compared.map(|&slot| reader.wanted.field(slot)).filter(is_below_a_list);
     let runs =
         recipe.sections.iter().filter(|spec| exists(&spec.field)).filter_map(|spec| spec.within.as_ref());
-    if let Some(field) = recipe.plan.show.iter().chain(rules).find(|field| !exists(field)) {
+    if let Some(field) = recipe.plan.show.iter().chain(rules).chain(compared).find(|field| !exists(field)) {
         return Err(missing(field));
     }
     if let Some(field) = absent.first().filter(|_| absent.len() == recipe.sections.len()) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::population::{
     Cell, Filter, Index, Join, Population, Progress, ReadOptions, Row, Slot, Source, Wanted, compound_key,
+    doubt_header,
 };
 use crate::study::{Joining, Order, Plan};
 use crate::text::{Error, FieldPath, Object, Result, fold_name, suggest};
@@ -23,6 +24,8 @@ pub(super) struct Reader {
     pub weight: Option<Slot>,
     /// The fields whose values are counted: the strata, the rules' classes and the groups.
     pub grouped: Vec<Slot>,
+    /// How many of those, from the first, make the strata.
+    pub strata_fields: usize,
     pub order: Vec<Slot>,
 }
 
@@ -34,7 +37,7 @@ impl Reader {
         grouped: &[&FieldPath],
         progress: Progress,
     ) -> Result<Self> {
-        let population = Population::open(sources, &plan.reading)?;
+        let population = Population::open(sources, &plan.reading, progress)?;
         let head = population.head()?;
         let order = if let Order::By(fields) = &plan.order { &fields[..] } else { &[] };
         let mut compared: Vec<_> =
@@ -43,7 +46,8 @@ impl Reader {
         let mut options = population.conventions(&head, &compared, &plan.reading)?;
         let mut joined = Vec::new();
         for join in joins {
-            let other = Population::open(std::slice::from_ref(&join.file), &options.for_other_files())?;
+            let other =
+                Population::open(std::slice::from_ref(&join.file), &options.for_other_files(), progress)?;
             options = other.conventions(&other.head()?, &compared, &options)?;
             joined.push(other);
         }
@@ -79,7 +83,21 @@ impl Reader {
             Join::load(other, key, &wanted, progress)
         };
         let joins = joins.iter().zip(joined).zip(keys).map(load).collect::<Result<_>>()?;
-        Ok(Self { population, head, joins, options, wanted, id, unused_id, filters, weight, grouped, order })
+        let strata_fields = plan.strata_fields().len();
+        Ok(Self {
+            population,
+            head,
+            joins,
+            options,
+            wanted,
+            id,
+            unused_id,
+            filters,
+            weight,
+            grouped,
+            strata_fields,
+            order,
+        })
     }
 
     /// Whole rows, with the fields that the joined files add. A row's own fields win.
@@ -126,7 +144,10 @@ impl Reader {
         if names.iter().any(|name| fold_name(name) == fold_name(field.as_str())) {
             return error;
         }
-        let error = error.hint(suggest(field.as_str(), names, "fields"));
+        let mut error = error.hint(suggest(field.as_str(), &names, "fields"));
+        if self.population.has_header() && !self.options.no_header {
+            error = doubt_header(error, field, &names);
+        }
         match self.list_of_rows() {
             Some(name) => {
                 error.hint(format!("if the rows are those in the list `{name}`, give --rows {name}"))

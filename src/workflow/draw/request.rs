@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::codebook::Codebook;
 use crate::population::Source;
 use crate::study::{Joining, Method, Order, Plan, SampleSize, Seating};
-use crate::text::{Error, FieldPath, Result, shell_word};
+use crate::text::{Error, FieldPath, Result, fold_name, shell_flag, shell_word};
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -82,10 +82,7 @@ struct Line(Vec<String>);
 
 impl Line {
     fn flag(&mut self, flag: &str, values: impl IntoIterator<Item = impl Display>) {
-        for value in values.into_iter().map(|value| value.to_string()) {
-            let joiner = if value.starts_with('-') { '=' } else { ' ' };
-            self.0.push(format!("{flag}{joiner}{}", shell_word(value)));
-        }
+        self.0.extend(values.into_iter().map(|value| shell_flag(flag, value)));
     }
 
     fn pairs(&mut self, flag: &str, pairs: &[(String, impl Display)]) {
@@ -117,7 +114,7 @@ impl Line {
         }
         self.flag("--start", plan.start);
         self.flag("--seed", plan.seed);
-        plan.reading.flags().for_each(|(flag, value)| self.flag(flag, [value]));
+        self.0.extend(plan.reading.flags());
     }
 }
 
@@ -127,7 +124,10 @@ fn commas(fields: &[FieldPath]) -> Option<String> {
 
 /// Refuses choices that contradict each other, before any file is read.
 pub(super) fn check(plan: &Plan, adopts: bool) -> Result<()> {
-    let (method, walks) = (plan.method(), plan.order != Order::Usual || plan.start.is_some());
+    let method = plan.method();
+    let walks = plan.order != Order::Usual || plan.start.is_some();
+    let distinct_strata: foldhash::HashSet<_> =
+        plan.strata_fields().iter().map(|field| fold_name(field.as_str())).collect();
     let sized = plan.size.is_some() || !plan.quotas.is_empty();
     let (message, hint) = match plan.size {
         _ if method == Method::Pps && plan.weight.is_none() => {
@@ -135,6 +135,9 @@ pub(super) fn check(plan: &Plan, adopts: bool) -> Result<()> {
         }
         _ if !plan.quotas.is_empty() && plan.strata.is_none() => {
             ("--quota needs strata", "name the field whose values the quotas are for with --strata")
+        }
+        _ if distinct_strata.len() < plan.strata_fields().len() => {
+            ("--strata names a field twice", "name each field once")
         }
         _ if method == Method::Census && sized => {
             ("a census takes every row", "leave out the size or the design")

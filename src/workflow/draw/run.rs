@@ -18,7 +18,7 @@ use crate::study::{
     Design, Excluded, Joining, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Size, Stratum,
 };
 use crate::text::{Error, FieldPath, Result};
-use crate::workflow::cards;
+use crate::workflow::{cards, totals_row};
 
 /// The files of a recipe, wherever they are now.
 pub struct Sources {
@@ -46,13 +46,22 @@ struct Pick<'frame> {
     hits: usize,
 }
 
+/// Only a first draw is checked for mistakes. A replay has to find the same cards, whatever they are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Draw,
+    Replay,
+}
+
 pub fn run(
     recipe: &Recipe,
     sources: &Sources,
     excluded: &HashSet<String>,
+    purpose: Purpose,
     progress: Progress,
 ) -> Result<Run> {
-    let (plan, groups) = (&recipe.plan, Groups::new(recipe));
+    let plan = &recipe.plan;
+    let groups = Groups::new(recipe);
     let reader = Reader::open(&sources.population, &sources.joins, plan, &groups.fields, progress)?;
     notices::require_sections(recipe, &reader)?;
     let (mut frame, index) = Frame::scan(&reader, recipe.seed, excluded, progress)?;
@@ -60,19 +69,23 @@ pub fn run(
     let mut warnings = notices::on_population(recipe, &reader, &index, &frame);
 
     let names: Vec<&str> = match plan.strata {
-        Some(_) => frame.columns[0].values.iter().map(String::as_str).collect(),
+        Some(_) => {
+            frame.combined.as_ref().unwrap_or(&frame.columns[0]).values.iter().map(String::as_str).collect()
+        }
         None => vec![""],
     };
     let (mut design, totals) = describe(recipe, &reader, &groups, &frame, &names)?;
-    let last_rows = notices::last_rows(&index, &frame);
+    let last_rows = if purpose == Purpose::Draw { notices::last_rows(&index, &frame) } else { Vec::new() };
     let Selection { strata, picks, undrawn } = Selection::new(recipe, &mut frame.units, &names, &totals)?;
     design.strata = strata;
 
     let carded = picks.iter().map(|pick| pick.unit.row).chain(undrawn);
     let builder = Builder::new(recipe, &reader, &groups, &index, carded, &last_rows)?;
     let cards = picks.par_iter().map(|pick| builder.card(pick)).collect::<Result<Vec<_>>>()?;
-    warnings.extend(notices::on_strata(recipe, &design, &names));
-    warnings.extend(notices::on_cards(recipe, &reader, &index, &builder.rows, &cards)?);
+    if purpose == Purpose::Draw {
+        warnings.extend(notices::on_strata(recipe, &design, &names));
+        warnings.extend(notices::on_cards(recipe, &reader, &index, &builder.rows, &cards)?);
+    }
 
     let files = || index.files.iter().chain(reader.joins.iter().flat_map(|join| &join.index.files));
     design.sources = files().map(|file| file.name.display().to_string()).collect();
@@ -162,8 +175,8 @@ fn describe(
 /// A single file's own digest. Otherwise a digest of the files' digests and of the part of them
 /// that was read, since row numbers depend on both.
 fn population_digest(recipe: &Recipe, files: &[FileScan]) -> String {
-    let reading = &recipe.plan.reading;
-    let parts = files.iter().map(|file| &file.digest).chain(&reading.sheet).chain(&reading.rows);
+    let selection = recipe.plan.reading.selection();
+    let parts = files.iter().map(|file| &file.digest).chain(&selection);
     match &parts.map(String::as_str).collect::<Vec<_>>()[..] {
         [only] => (*only).to_owned(),
         parts => blake3::hash(parts.join("\n").as_bytes()).to_string(),
@@ -205,7 +218,7 @@ impl<'run> Builder<'run> {
     ) -> Result<Self> {
         let wanted = carded.flat_map(|row| cards::rows_shown(&recipe.sections, row, index.rows()));
         let rows = reader.fetch(index, wanted.chain(last_rows.iter().flat_map(|&row| [row - 1, row])))?;
-        last_rows.iter().try_for_each(|last| cards::refuse_totals(&rows[last], &rows[&(last - 1)]))?;
+        last_rows.iter().try_for_each(|last| totals_row::refuse(&rows[last], &rows[&(last - 1)]))?;
         Ok(Self { recipe, reader, groups, rows })
     }
 
@@ -238,11 +251,7 @@ impl<'run> Builder<'run> {
             );
         }
         for ((_, field), question) in self.recipe.plan.rules.iter().zip(&self.recipe.rule_questions) {
-            let reply = cards::rule_reply(
-                question,
-                &self.recipe.plan.aliases,
-                &field.text(fields).unwrap_or_default(),
-            );
+            let reply = self.groups.rule_reply(question, &field.text(fields).unwrap_or_default());
             let reply = reply.map_err(|error| error.at(place.clone()))?;
             if reply != Reply::Missing {
                 key.rules.insert(question.id.clone(), question.json(&reply));

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::draw::{IdOrder, Start, Unit, Walk, allocate};
 use crate::stats::cards_for_margin;
 use crate::study::{Method, Quota, Recipe, RowId, SampleSize};
-use crate::text::{Error, Result, counted, listed, shell_word, suggest, thousands};
+use crate::text::{Error, Result, counted, shell_word, some_of, suggest, thousands};
 
 /// The most hits in a sample.
 pub const MOST_HITS: u64 = 250_000;
@@ -122,7 +122,7 @@ fn share_out(
                 .hint("leave out the size"));
         }
         None => {
-            let names = listed(open.iter().take(20).map(|layer| layer.title()), "and");
+            let names = some_of(open.iter().map(|layer| layer.title()));
             return Err(Error::new(format!("there is no quota for {names}"))
                 .hint("give each a --quota, or share a number among them with -n"));
         }

@@ -1,9 +1,14 @@
 //! A look at a population before any choice is made.
 
+use std::path::{Path, PathBuf};
+
 use indexmap::IndexSet;
 use serde_json::Value;
 
+use crate::codebook::Codebook;
 use crate::population::{Cell, Number, Population, Progress, ReadOptions, Row, Source, Wanted};
+use crate::stats::cards_for_margin;
+use crate::study::{Method, Plan, SampleSize};
 use crate::text::{FieldPath, Object, Result};
 
 #[derive(Clone, Debug)]
@@ -26,7 +31,7 @@ pub struct FieldSurvey {
 
 /// Counts and checks the rows, and lists their fields, with the paths inside objects.
 pub fn survey(sources: &[Source], options: &ReadOptions, progress: Progress) -> Result<Survey> {
-    let population = Population::open(sources, options)?;
+    let population = Population::open(sources, options, progress)?;
     let head = population.head()?;
     let index = population.scan(&Wanted::default(), progress, |(), _| Ok(()), |()| Ok(()))?;
     let names: IndexSet<String> =
@@ -47,6 +52,49 @@ pub fn survey(sources: &[Source], options: &ReadOptions, progress: Progress) -> 
 }
 
 const MOST_FIELDS: usize = 1000;
+
+impl Survey {
+    fn has(&self, path: &FieldPath) -> bool {
+        self.fields.iter().any(|field| field.path.overlaps(path))
+    }
+
+    /// Whether the rows have every field that the codebook shows.
+    pub fn suits(&self, codebook: &Codebook) -> bool {
+        codebook.sections.iter().all(|section| self.has(&section.field))
+    }
+
+    /// Takes out of a plan, made for another file, what these rows cannot give.
+    pub fn fit(&self, plan: &mut Plan) {
+        plan.id.retain(|field| self.has(field));
+        plan.show.retain(|field| self.has(field));
+        plan.rules.retain(|(_, field)| self.has(field));
+        plan.weight.take_if(|field| !self.has(field));
+        plan.strata.take_if(|strata| !strata.fields().iter().all(|field| self.has(field)));
+        if let Some(SampleSize::Hits(hits)) = &mut plan.size {
+            *hits = (*hits).min(self.rows.max(1));
+        }
+    }
+}
+
+/// The hits that a plan's size comes to in a population of `rows`.
+pub fn expected_hits(plan: &Plan, rows: u64) -> u64 {
+    match plan.size {
+        Some(SampleSize::Hits(hits)) => hits,
+        Some(SampleSize::Every(step)) => rows.div_ceil(step.max(1)),
+        Some(SampleSize::Margin(points)) => {
+            cards_for_margin(points / 100.0, 0.5, (plan.method() == Method::Equal).then_some(rows))
+        }
+        None => rows,
+    }
+}
+
+/// `issues-study` for `issues.csv`, or the first numbered name after it that is free.
+pub fn vacant_folder(file: &Path) -> PathBuf {
+    let stem = file.file_prefix().unwrap_or("new".as_ref()).to_string_lossy();
+    let numbered = (2..1000).map(|number| format!("{stem}-study-{number}"));
+    let mut names = [format!("{stem}-study")].into_iter().chain(numbered).map(PathBuf::from);
+    names.find(|name| !name.exists()).unwrap_or_default()
+}
 
 /// The row's fields, each followed by the dotted paths inside it if it is an object.
 pub(super) fn paths(fields: &Object) -> Vec<String> {

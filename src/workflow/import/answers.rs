@@ -1,130 +1,195 @@
 //! Reads coders' values and rulings out of a card's rows.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
-
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
 use serde_json::Value as Json;
 
-use super::aliases::Aliases;
-use super::gather::Rows;
-use super::layout::{Layout, Mapped, Slot};
+use super::gather::CardRows;
+use super::layout::{CoderColumns, Layout};
 use crate::codebook::{Answer, Codebook, Kind, Question, Reply, Value};
-use crate::population::{ReadOptions, Row};
+use crate::population::Row;
 use crate::study::RowId;
-use crate::text::{Error, Place, Problems, Result, readable};
-use crate::workflow::typed;
+use crate::text::{Error, FieldPath, Place, Problems, Result, readable, shell_flag};
+use crate::workflow::values::{ValueReader, suggest_alias};
 
-pub struct Reader<'a> {
-    pub aliases: Aliases<'a>,
-    pub options: &'a ReadOptions,
+const UNSET: Reply = Reply::Given(Value::Flag(false));
+
+/// What the files say, by the card's position among the files' ids.
+pub struct Codes {
+    pub by_coder: Vec<Vec<(usize, Answer)>>,
+    /// Each with where it stands.
+    pub rulings: Vec<(usize, Answer, Place)>,
 }
 
-impl Slot {
-    /// This slot's rows among a card's. There should be one at most.
-    pub fn rows<'a>(&self, rows: &Rows<'a>) -> impl Iterator<Item = &'a Row> {
-        let is_marked = |row: &Row| {
-            self.only_rows
-                .as_ref()
-                .is_none_or(|(field, coder)| field.text(&row.fields).as_ref() == Some(coder))
-        };
-        rows.iter().filter(move |(sheet, row)| *sheet == self.sheet && is_marked(row)).map(|(_, row)| *row)
+pub struct AnswerReader<'a> {
+    values: ValueReader<'a>,
+    codebook: &'a Codebook,
+    layout: &'a Layout,
+    /// The columns of flags, each with its sheet, in which a blank is no answer. In the others it is false.
+    optional_flags: HashSet<(usize, &'a FieldPath)>,
+}
+
+/// What one column of a flag holds.
+#[derive(Default)]
+struct FlagColumn<'a> {
+    question: usize,
+    spells_false: bool,
+    first_blank: Option<&'a Place>,
+}
+
+impl<'a> AnswerReader<'a> {
+    pub fn new(
+        values: ValueReader<'a>,
+        codebook: &'a Codebook,
+        layout: &'a Layout,
+        cards: &'a IndexMap<RowId, CardRows<'a>>,
+    ) -> Result<Self> {
+        let flags: Vec<usize> =
+            (0..codebook.questions.len()).filter(|&at| codebook.questions[at].kind == Kind::Flag).collect();
+        let mut columns = IndexMap::<(usize, &FieldPath), FlagColumn>::new();
+        for &question in &flags {
+            for (coder, row) in cards
+                .values()
+                .flat_map(|rows| layout.columns_in(rows))
+                .filter(|(columns, _)| columns.coder.is_some())
+            {
+                let field = &coder.values[question];
+                let column = columns
+                    .entry((coder.sheet, field))
+                    .or_insert(FlagColumn { question, ..FlagColumn::default() });
+                match values.reply(&codebook.questions[question], &field.get(&row.fields).unwrap_or_default())
+                {
+                    Ok(Reply::Missing) => column.first_blank = column.first_blank.or(Some(&row.place)),
+                    Ok(reply) => column.spells_false |= reply == UNSET,
+                    Err(_) => {}
+                }
+            }
+        }
+        let is_aliased = |column: &FlagColumn| values.has_alias(&codebook.questions[column.question].id, "");
+        // With other questions beside them, their answers show which cards a coder had.
+        if flags.len() == codebook.questions.len() {
+            let unsettled = columns.iter().filter(|(_, column)| !is_aliased(column));
+            refuse_mixed_blanks(codebook, unsettled.map(|((_, field), column)| (*field, column)))?;
+        }
+        columns.retain(|_, column| column.spells_false || is_aliased(column));
+        Ok(Self { values, codebook, layout, optional_flags: columns.into_keys().collect() })
     }
-}
 
-impl Reader<'_> {
-    /// With no codebook, each question is a choice among the values that were given.
-    pub fn codebook<'a>(
-        &self,
-        questions: &[Mapped],
-        layout: &Layout,
-        cards: impl Iterator<Item = &'a Rows<'a>> + Clone,
-    ) -> Result<Codebook> {
-        let question = |(position, mapped): (usize, &Mapped)| {
-            let slots = layout.slots.iter().filter(|slot| questions.len() == 1 || !slot.is_lone_final());
-            let given = slots.flat_map(|slot| {
-                cards
-                    .clone()
-                    .flat_map(|rows| slot.rows(rows))
-                    .filter_map(|row| slot.values[position].text(&row.fields))
-            });
-            // Collecting would first hold and sort every repeat.
-            let mut distinct = BTreeSet::new();
-            distinct.extend(given);
-            let values = distinct.into_iter().filter_map(|text| self.aliases.option(&mapped.id, text));
-            Question::choice_among(&mapped.id, values)
-        };
-        Codebook::of("", questions.iter().enumerate().map(question).collect())
+    pub fn codes(&self, cards: &IndexMap<RowId, CardRows>, problems: &mut Problems) -> Codes {
+        let mut codes = Codes { by_coder: vec![Vec::new(); self.layout.coders.len()], rulings: Vec::new() };
+        let mut first_rows = HashMap::<usize, &Row>::default();
+        for (card, (id, rows)) in cards.iter().enumerate() {
+            first_rows.clear();
+            let mut last_repeat = None;
+            for (columns, row) in self.layout.columns_in(rows) {
+                let Some(coder) = columns.coder else {
+                    codes.rulings.extend(
+                        self.stated(columns, row, problems).map(|ruling| (card, ruling, row.place.clone())),
+                    );
+                    continue;
+                };
+                if let Some(first) = first_rows.get(&coder) {
+                    // A repeated row of a wide table is one fault, however many coders it has.
+                    if last_repeat.replace(&row.place) != Some(&row.place) {
+                        let message = format!("the id `{id}` has already been answered at {}", first.place);
+                        problems.push(Error::new(message).at(row.place.clone()));
+                    }
+                    continue;
+                }
+                first_rows.insert(coder, row);
+                codes.by_coder[coder]
+                    .extend(self.answer(columns, row, problems).map(|answer| (card, answer)));
+            }
+        }
+        codes
     }
 
     fn reply(&self, question: &Question, json: &Json) -> Result<Reply> {
-        let json = if self.aliases.pairs.is_empty() {
-            Cow::Borrowed(json)
-        } else {
-            Cow::Owned(self.aliases.apply(question, json))
-        };
-        match typed::reply(question, &json, self.options) {
-            // Coders often set a flag by writing what they saw.
-            Err(_) if question.kind == Kind::Flag => {
-                Ok(Reply::Given(Value::Flag(json.as_array().is_none_or(|items| !items.is_empty()))))
-            }
-            reply => reply,
-        }
+        self.values.reply(question, json).map_err(|error| suggest_alias(error, question, json))
     }
 
-    /// What one row states in one slot, with its faults noted.
-    pub fn stated(
-        &self,
-        codebook: &Codebook,
-        slot: &Slot,
-        row: &Row,
-        problems: &mut Problems,
-    ) -> Option<Answer> {
-        let mut answer = codebook.blank();
-        let read = |question: usize| {
-            let field = &slot.values[question];
-            // Where `final` is an object, another slot reads its members.
-            let json = field.get(&row.fields).filter(|json| !(json.is_object() && slot.is_lone_final()));
-            self.reply(&codebook.questions[question], &json.unwrap_or_default())
+    /// What one row states in one coder's columns, with its faults noted.
+    fn stated(&self, columns: &CoderColumns, row: &Row, problems: &mut Problems) -> Option<Answer> {
+        let read = |question: &Question, field: &FieldPath| {
+            // Where `final` is an object, other columns read its members.
+            let json = field.get(&row.fields).filter(|json| !(json.is_object() && columns.is_lone_final()));
+            self.reply(question, &json.unwrap_or_default())
                 .map_err(|error| error.about(&format!("`{field}`: ")).at(row.place.clone()))
         };
-        let replies: Vec<Result<Reply>> = (0..answer.replies.len()).map(read).collect();
-        if slot.is_lone_final() && replies.len() > 1 {
-            answer.replies = problems.check(sole_fit(codebook, replies, &row.place))?;
+        let replies: Vec<Result<Reply>> = self
+            .codebook
+            .questions
+            .iter()
+            .zip(&columns.values)
+            .map(|(question, field)| read(question, field))
+            .collect();
+        let replies = if columns.is_lone_final() && replies.len() > 1 {
+            problems.check(sole_fit(self.codebook, replies, &row.place))
         } else {
             let checked: Vec<Option<Reply>> =
                 replies.into_iter().map(|reply| problems.check(reply)).collect();
-            answer.replies = checked.into_iter().collect::<Option<_>>()?;
-        }
+            checked.into_iter().collect()
+        };
         let mut notes =
-            slot.notes.iter().filter_map(|field| field.get(&row.fields)).map(|note| readable(&note));
-        answer.note = notes.find(|note| !note.is_empty()).unwrap_or_default();
-        let flagged = slot.flagged.as_ref().and_then(|field| field.get(&row.fields));
-        let flagged = flagged.map(|json| self.reply(&Question::new("flagged", Kind::Flag), &json));
-        answer.flagged = matches!(flagged, Some(Ok(Reply::Given(Value::Flag(true)))));
-        Some(answer)
+            columns.notes.iter().filter_map(|field| field.get(&row.fields)).map(|note| readable(&note));
+        let flagged = match &columns.flagged {
+            Some(field) => problems.check(read(&Question::new("flagged", Kind::Flag), field))?,
+            None => Reply::Missing,
+        };
+        Some(Answer {
+            replies: replies?,
+            note: notes.find(|note| !note.is_empty()).unwrap_or_default(),
+            flagged: flagged == Reply::Given(Value::Flag(true)),
+        })
     }
 
     /// A coder's answer to a card, or `None` where they gave none.
-    pub fn answer(
-        &self,
-        codebook: &Codebook,
-        slot: &Slot,
-        row: &Row,
-        problems: &mut Problems,
-    ) -> Option<Answer> {
-        let stated = self.stated(codebook, slot, row, problems)?;
-        let says_nothing = |reply: &Reply| matches!(reply, Reply::Missing | Reply::Given(Value::Flag(false)));
-        let is_blank = stated.replies.iter().all(says_nothing) && stated.note.is_empty() && !stated.flagged;
-        if is_blank && codebook.questions.iter().any(|question| question.kind != Kind::Flag) {
+    fn answer(&self, columns: &CoderColumns, row: &Row, problems: &mut Problems) -> Option<Answer> {
+        let mut stated = self.stated(columns, row, problems)?;
+        let questions = &self.codebook.questions;
+        for ((question, field), reply) in questions.iter().zip(&columns.values).zip(&mut stated.replies) {
+            if question.kind == Kind::Flag
+                && *reply == Reply::Missing
+                && !self.optional_flags.contains(&(columns.sheet, field))
+            {
+                *reply = UNSET;
+            }
+        }
+        let has_only_flags = questions.iter().all(|question| question.kind == Kind::Flag);
+        let says_nothing = |reply: &Reply| *reply == Reply::Missing || (*reply == UNSET && !has_only_flags);
+        if stated.replies.iter().all(says_nothing) && stated.note.is_empty() && !stated.flagged {
             return None;
         }
         let note_faults = |faults: Vec<(usize, Error)>| {
             for (question, fault) in faults {
-                problems.push(fault.about(&format!("`{}`: ", slot.values[question])).at(row.place.clone()));
+                problems
+                    .push(fault.about(&format!("`{}`: ", columns.values[question])).at(row.place.clone()));
             }
         };
-        codebook.accept(&stated, true).map_err(note_faults).ok()
+        self.codebook.accept(&stated, true).map_err(note_faults).ok()
     }
+}
+
+/// Where one coder's blanks are cards that they never had, another's blanks may be too.
+fn refuse_mixed_blanks<'a>(
+    codebook: &Codebook,
+    columns: impl Iterator<Item = (&'a FieldPath, &'a FlagColumn<'a>)> + Clone,
+) -> Result<()> {
+    let with_gaps = columns.clone().filter(|(_, column)| column.spells_false && column.first_blank.is_some());
+    let with_gaps: HashMap<usize, &FieldPath> =
+        with_gaps.map(|(field, column)| (column.question, field)).collect();
+    for (field, column) in columns.filter(|(_, column)| !column.spells_false) {
+        if let (Some(other), Some(blank)) = (with_gaps.get(&column.question), column.first_blank) {
+            let [no, none] = ["no", ""]
+                .map(|to| shell_flag("--alias", format!("{}:={to}", codebook.questions[column.question].id)));
+            return Err(Error::new(format!(
+                "this blank in `{field}` may mean no, or no answer as it does in `{other}`"
+            ))
+            .at(blank.clone())
+            .hint(format!("give {no} if blanks mean no, or {none} if they are no answer")));
+        }
+    }
+    Ok(())
 }
 
 /// One `final` column beside several questions rules on the one question that has its value as an option.
@@ -139,8 +204,4 @@ fn sole_fit(codebook: &Codebook, replies: Vec<Result<Reply>>, place: &Place) -> 
     }
     let error = Error::new("the value of `final` is not an option of exactly one question").at(place.clone());
     Err(error.hint("give each question a column of its own, such as `final_mj`"))
-}
-
-pub fn duplicate(id: &RowId, first: &Row, second: &Row) -> Error {
-    Error::new(format!("the id `{id}` has already been answered at {}", first.place)).at(second.place.clone())
 }

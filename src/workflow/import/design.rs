@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::Request;
+use super::request::ImportRequest;
 use super::sheets::Sheet;
 use crate::stats::Totals;
 use crate::study::{Design, KeyEntry, Method, Rule, Size, Stratum};
-use crate::text::{Error, FieldPath, Place, Result, counted, listed, suggest};
+use crate::text::{Error, FieldPath, Place, Result, counted, some_of, suggest};
+use crate::workflow::arguments::ForStratum;
 use crate::workflow::cards::group_name;
 
-/// A number for the whole population, or for the stratum of that name.
-pub type Stated<T> = (Option<String>, T);
-
-pub fn check_call(request: &Request) -> Result<()> {
+pub fn check_call(request: &ImportRequest) -> Result<()> {
     let states_totals = !request.population_sizes.is_empty() || !request.population_weights.is_empty();
     let fault = match request.method {
         None if states_totals => "a population's size means nothing without `--design`",
@@ -28,7 +26,7 @@ pub fn check_call(request: &Request) -> Result<()> {
 
 /// The field with each row's hits. Taking a repeated hit for one would bias every share, so a
 /// field of that name is used where the file is our own export, and is otherwise asked about.
-pub fn hits_field(request: &Request, sheets: &[Sheet]) -> Result<Option<FieldPath>> {
+pub fn hits_field(request: &ImportRequest, sheets: &[Sheet]) -> Result<Option<FieldPath>> {
     let usual = FieldPath::from("hits");
     match sheets.iter().find(|sheet| sheet.has(&usual)) {
         _ if request.hits.is_some() || request.method != Some(Method::Pps) => Ok(request.hits.clone()),
@@ -50,7 +48,7 @@ pub fn hits_field(request: &Request, sheets: &[Sheet]) -> Result<Option<FieldPat
 }
 
 pub fn design<'a>(
-    request: &Request,
+    request: &ImportRequest,
     key: impl Iterator<Item = &'a KeyEntry> + Clone,
     rules: Vec<Rule>,
 ) -> Result<Design> {
@@ -63,7 +61,8 @@ pub fn design<'a>(
     let weight = |entry: &KeyEntry| entry.weight.unwrap_or(1.0);
     let mean_weight = key.clone().map(weight).sum::<f64>() / key.count() as f64;
     let stratum = |(name, cards): (String, Vec<&KeyEntry>)| {
-        let (rows, count) = (sizes.get(&name).copied(), cards.len() as u64);
+        let rows = sizes.get(&name).copied();
+        let count = cards.len() as u64;
         let coded_weight: f64 = cards.iter().filter_map(|entry| entry.weight).sum();
         let which =
             if name.is_empty() { "the population".to_owned() } else { format!("the stratum `{name}`") };
@@ -94,7 +93,7 @@ pub fn design<'a>(
         weight: request.weight.clone(),
         strata_field: request.strata.clone(),
         strata: cards.into_iter().map(stratum).collect::<Result<_>>()?,
-        mean_weight: Some(mean_weight).filter(|_| is_census && request.weight.is_some()),
+        mean_weight: (is_census && request.weight.is_some()).then_some(mean_weight),
         rules,
         filters: request.filters.clone(),
         sources: request.inputs.iter().map(|input| input.file.display().to_string()).collect(),
@@ -104,9 +103,9 @@ pub fn design<'a>(
 
 /// The numbers by stratum: one for each that has cards, or none at all.
 fn by_stratum<T: Copy>(
-    stated: &[Stated<T>],
+    stated: &[ForStratum<T>],
     flag: &str,
-    request: &Request,
+    request: &ImportRequest,
     cards: &BTreeMap<String, Vec<&KeyEntry>>,
 ) -> Result<BTreeMap<String, T>> {
     let mut numbers = BTreeMap::new();
@@ -131,7 +130,7 @@ fn by_stratum<T: Copy>(
     }
     let error = Error::new(format!(
         "`{flag}` is missing for {}",
-        listed(lacking.iter().map(|name| format!("`{name}`")), "and")
+        some_of(lacking.iter().map(|name| format!("`{name}`")))
     ));
     Err(error.hint(suggest(lacking[0], numbers.keys(), "strata that have one")))
 }

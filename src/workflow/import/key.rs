@@ -6,20 +6,21 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::Request;
-use super::gather::{Rows, fact};
-use super::layout::{Layout, Slot};
+use super::gather::{CardRows, fact};
+use super::layout::{CoderColumns, Layout};
+use super::request::ImportRequest;
 use super::sheets::Sheet;
 use crate::codebook::{Codebook, Reply, SectionSpec};
 use crate::population::{Cell, ReadOptions};
 use crate::study::{KeyEntry, Method, NewCard, RowId, Rule};
-use crate::text::{Error, FieldPath, Object, Result};
+use crate::text::{Error, FieldList, FieldPath, Object, Result};
 use crate::workflow::cards;
+use crate::workflow::values::ValueReader;
 
 const MOST_HITS: f64 = 250_000.0;
 
-pub struct Builder<'a> {
-    request: &'a Request,
+pub struct KeyBuilder<'a> {
+    request: &'a ImportRequest,
     options: &'a ReadOptions,
     codebook: &'a Codebook,
     pub rules: Vec<Rule>,
@@ -28,9 +29,9 @@ pub struct Builder<'a> {
     answer_fields: Vec<&'a FieldPath>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> KeyBuilder<'a> {
     pub fn new(
-        request: &'a Request,
+        request: &'a ImportRequest,
         options: &'a ReadOptions,
         codebook: &'a Codebook,
         layout: &'a Layout,
@@ -41,20 +42,22 @@ impl<'a> Builder<'a> {
             Ok(Rule { question, field: field.clone(), added_afterwards: false })
         };
         let rules = request.rules.iter().map(rule).collect::<Result<_>>()?;
-        let answer_fields: Vec<&FieldPath> = layout.slots.iter().flat_map(Slot::fields).collect();
+        let answer_fields: Vec<&FieldPath> = layout.slots.iter().flat_map(CoderColumns::fields).collect();
         let sections = shown(request, codebook, sheets, &answer_fields)?;
         Ok(Self { request, options, codebook, rules, sections, answer_fields })
     }
 
-    pub fn cards(&self, rows: &IndexMap<RowId, Rows>) -> Vec<Result<NewCard>> {
+    pub fn cards(&self, rows: &IndexMap<RowId, CardRows>) -> Vec<Result<NewCard>> {
         let rows: Vec<_> = rows.iter().collect();
-        rows.into_par_iter().enumerate().map(|(position, (id, rows))| self.card(id, rows, position)).collect()
+        let card = |is_answer: &mut _, (position, (id, rows)): (usize, (&RowId, &CardRows))| {
+            let fields = self.fields(rows, is_answer);
+            self.card(KeyEntry { position: position as u64, fields, ..KeyEntry::new(id.clone()) }, rows)
+        };
+        rows.into_par_iter().enumerate().map_init(HashMap::default, card).collect()
     }
 
-    fn card(&self, id: &RowId, rows: &Rows, position: usize) -> Result<NewCard> {
+    fn card(&self, mut key: KeyEntry, rows: &CardRows) -> Result<NewCard> {
         let request = self.request;
-        let mut key =
-            KeyEntry { position: position as u64, fields: self.fields(rows), ..KeyEntry::new(id.clone()) };
         if let Some(field) = &request.weight {
             let by_weight = request.method == Some(Method::Pps);
             let wanted = if by_weight { "above 0, since the row was drawn by weight" } else { "0 or more" };
@@ -66,14 +69,20 @@ impl<'a> Builder<'a> {
             let is_count = |hits: f64| hits.fract() == 0.0 && (1.0..=MOST_HITS).contains(&hits);
             key.hits = self.number(rows, field, "a whole number from 1", is_count)? as u32;
         }
-        if let Some(field) = &request.strata {
-            key.stratum = fact(rows, field, |cell| Ok(cards::group_name(&cell.text)))?.unwrap_or_default();
-            cards::set_field(&mut key.fields, field, &key.stratum);
+        if let Some(strata) = &request.strata {
+            let mut values = Vec::new();
+            for field in strata.fields() {
+                let value = fact(rows, field, |cell| Ok(cards::group_name(&cell.text)))?.unwrap_or_default();
+                cards::set_field(&mut key.fields, field, &value);
+                values.push(value);
+            }
+            key.stratum = FieldList::name_of(&values);
         }
         for rule in &self.rules {
             let question = &self.codebook.questions[self.codebook.find(&rule.question)?];
             let read = |cell: Cell| {
-                cards::rule_reply(question, &request.aliases, &cell.text)
+                ValueReader::with_aliases(&request.aliases)
+                    .rule_reply(question, &cell.text)
                     .map_err(|error| error.hint("map it with `--alias FROM=TO`"))
             };
             let reply = fact(rows, &rule.field, read)?
@@ -82,18 +91,16 @@ impl<'a> Builder<'a> {
             key.rules.extend(reply.value().map(|_| (question.id.clone(), question.json(&reply))));
             cards::set_field(&mut key.fields, &rule.field, &question.text(&reply));
         }
-        let merged: Object = rows
-            .iter()
-            .rev()
-            .filter(|_| !self.sections.is_empty())
-            .flat_map(|(_, row)| row.fields.clone())
-            .collect();
+        let mut merged = Object::new();
+        if !self.sections.is_empty() {
+            merged.extend(rows.iter().rev().flat_map(|(_, row)| row.fields.clone()));
+        }
         Ok(NewCard { key, sections: cards::sections(&self.sections, &merged) })
     }
 
     fn number(
         &self,
-        rows: &Rows,
+        rows: &CardRows,
         field: &FieldPath,
         wanted: &str,
         fits: impl Fn(f64) -> bool,
@@ -106,34 +113,29 @@ impl<'a> Builder<'a> {
             .ok_or_else(|| Error::new(format!("this row has no `{field}`")).at(rows[0].1.place.clone()))
     }
 
-    /// The short fields on which the card's rows agree.
-    fn fields(&self, rows: &Rows) -> BTreeMap<String, String> {
+    /// The short fields on which the card's rows agree, other than answers. `is_answer` remembers
+    /// the names that have been judged.
+    fn fields(&self, rows: &CardRows, is_answer: &mut HashMap<String, bool>) -> BTreeMap<String, String> {
         let mut fields = BTreeMap::<String, Option<String>>::new();
         for (name, value) in
             rows.iter().flat_map(|(_, row)| cards::short_fields(&row.fields, self.options.decimal))
         {
-            let known = fields.entry(name).or_insert_with(|| Some(value.clone()));
-            known.take_if(|known| *known != value);
+            if !is_answer.contains_key(&name) {
+                let path = FieldPath::from(name.as_str());
+                is_answer.insert(name.clone(), self.answer_fields.iter().any(|field| field.overlaps(&path)));
+            }
+            if !is_answer[&name] {
+                let known = fields.entry(name).or_insert_with(|| Some(value.clone()));
+                known.take_if(|known| *known != value);
+            }
         }
         fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
-    }
-
-    /// Takes the answers out of the cards' fields.
-    pub fn clear_answers(&self, cards: &mut [NewCard]) {
-        let mut is_answer = HashMap::<String, bool>::default();
-        for card in cards {
-            card.key.fields.retain(|name, _| {
-                let overlaps =
-                    || self.answer_fields.iter().any(|field| field.overlaps(&name.as_str().into()));
-                !*is_answer.entry(name.clone()).or_insert_with(overlaps)
-            });
-        }
     }
 }
 
 /// The sections that the files can fill. Neighbouring rows of a sample are not a row's context.
 fn shown(
-    request: &Request,
+    request: &ImportRequest,
     codebook: &Codebook,
     sheets: &[Sheet],
     answer_fields: &[&FieldPath],

@@ -1,13 +1,15 @@
 //! Works out where in each sheet each coder's values are.
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use super::Request;
+use super::gather::CardRows;
+use super::request::ImportRequest;
 use super::sheets::{FINAL, Sheet};
 use crate::codebook::{Codebook, Question};
 use crate::population::Row;
-use crate::study::CoderName;
-use crate::text::{Error, FieldPath, Place, Result, fold_name, same_name};
+use crate::study::{CoderName, MOST_SEATS};
+use crate::text::{Error, FieldPath, Place, Result, counted, fold_name, same_name};
 
 const SHARED_PATTERNS: [&str; 2] = ["{coder}_{question}", "{coder}.{question}"];
 const OWN_PATTERN: &str = "{question}";
@@ -21,7 +23,7 @@ pub struct Mapped {
 }
 
 /// What the call says about the layout.
-struct Stated<'a> {
+struct LayoutFlags<'a> {
     coders: &'a [CoderName],
     pattern: Option<&'a str>,
     coder_field: Option<&'a FieldPath>,
@@ -30,11 +32,11 @@ struct Stated<'a> {
 
 /// The questions that were asked, in the codebook's order, and where their values are.
 pub fn find(
-    request: &Request,
+    request: &ImportRequest,
     codebook: Option<&Codebook>,
     sheets: &[Sheet],
 ) -> Result<(Vec<Mapped>, Layout)> {
-    let stated = |questions| Stated {
+    let stated = |questions| LayoutFlags {
         coders: &request.coders,
         pattern: request.columns.as_deref(),
         coder_field: request.coder_field.as_ref(),
@@ -60,15 +62,14 @@ pub fn find(
     Ok((questions, layout))
 }
 
-fn mapped(request: &Request, codebook: Option<&Codebook>) -> Result<Vec<Mapped>> {
+fn mapped(request: &ImportRequest, codebook: Option<&Codebook>) -> Result<Vec<Mapped>> {
     let Some(codebook) = codebook else {
         let map =
             |(id, name): &(String, String)| Mapped { id: id.clone(), name: name.clone(), is_required: false };
-        let questions = Some(request.questions.iter().map(map).collect::<Vec<_>>())
-            .filter(|questions| !questions.is_empty());
-        return questions.ok_or_else(|| {
-            Error::usage("say what was asked").hint("give `--questions`, `--codebook` or both")
-        });
+        if request.questions.is_empty() {
+            return Err(Error::usage("say what was asked").hint("give `--questions`, `--codebook` or both"));
+        }
+        return Ok(request.questions.iter().map(map).collect());
     };
     let mut names = vec![None; codebook.questions.len()];
     for (id, name) in &request.questions {
@@ -88,12 +89,10 @@ fn mapped(request: &Request, codebook: Option<&Codebook>) -> Result<Vec<Mapped>>
 }
 
 /// Where one coder's values are in one sheet.
-pub struct Slot {
+pub struct CoderColumns {
     pub sheet: usize,
     /// A coder's position, or `None` for the rulings.
     pub coder: Option<usize>,
-    /// In a long table, the field and value that mark this coder's rows.
-    pub only_rows: Option<(FieldPath, String)>,
     /// One for each question.
     pub values: Vec<FieldPath>,
     /// Those that the sheet has.
@@ -101,7 +100,7 @@ pub struct Slot {
     pub flagged: Option<FieldPath>,
 }
 
-impl Slot {
+impl CoderColumns {
     /// One `final` column that does not say which question it is about.
     pub fn is_lone_final(&self) -> bool {
         self.coder.is_none() && self.values.iter().all(|field| field.as_str() == FINAL)
@@ -114,8 +113,19 @@ impl Slot {
 
 pub struct Layout {
     pub coders: Vec<CoderName>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<CoderColumns>,
     pub warnings: Vec<String>,
+    /// One for each sheet.
+    by_sheet: Vec<SheetSlots>,
+}
+
+/// Which of the slots each row of one sheet fills.
+#[derive(Default)]
+struct SheetSlots {
+    in_every_row: Vec<usize>,
+    /// In a long table, the field that names each row's coder, and the slot for each name.
+    coder_field: Option<FieldPath>,
+    by_name: HashMap<String, usize>,
 }
 
 fn place(pattern: &str, coder: &str, name: &str) -> FieldPath {
@@ -123,11 +133,11 @@ fn place(pattern: &str, coder: &str, name: &str) -> FieldPath {
 }
 
 /// Where a coder's value would be in a wide table.
-pub fn expected(request: &Request, coder: &CoderName, question: &Mapped) -> FieldPath {
+pub fn expected(request: &ImportRequest, coder: &CoderName, question: &Mapped) -> FieldPath {
     place(request.columns.as_deref().unwrap_or(SHARED_PATTERNS[0]), coder.as_str(), &question.name)
 }
 
-impl Stated<'_> {
+impl LayoutFlags<'_> {
     fn holds(&self, sheet: &Sheet, pattern: &str, coder: &str) -> bool {
         self.questions.iter().any(|question| sheet.has(&place(pattern, coder, &question.name)))
     }
@@ -144,45 +154,55 @@ impl Stated<'_> {
 
     /// Who has values in the sheet, under which pattern, and in which rows. `unnamed` gives the
     /// coder of a file that names none.
-    fn voices<'a>(
+    fn named_columns<'a>(
         &'a self,
         sheet: &Sheet,
         unnamed: &mut dyn FnMut(&Sheet) -> Option<String>,
-    ) -> Result<Vec<Voice<'a>>> {
+    ) -> Result<Vec<NamedColumns<'a>>> {
         let named = |coder: &str| {
-            Some(Voice { name: coder.to_owned(), pattern: self.shared_pattern(sheet, coder)?, field: None })
+            Some(NamedColumns {
+                name: coder.to_owned(),
+                pattern: self.shared_pattern(sheet, coder)?,
+                field: None,
+            })
         };
-        let own = |name: String, field: Option<FieldPath>| Voice { name, pattern: self.own_pattern(), field };
-        let mut voices: Vec<Voice> = match &sheet.owner {
+        let own = |name: String, field: Option<FieldPath>| NamedColumns {
+            name,
+            pattern: self.own_pattern(),
+            field,
+        };
+        let mut named_columns: Vec<NamedColumns> = match &sheet.owner {
             Some(owner) => vec![named(owner).unwrap_or_else(|| own(owner.clone(), None))],
             None => self.coders.iter().filter_map(|coder| named(coder.as_str())).collect(),
         };
         let coder_field = self.coder_field.cloned().unwrap_or_else(|| "coder".into());
-        if voices.is_empty() && self.holds(sheet, self.own_pattern(), "") {
+        if named_columns.is_empty() && self.holds(sheet, self.own_pattern(), "") {
             if self.coder_field.is_some() || sheet.has(&coder_field) {
                 let names = coders_in(sheet, &coder_field)?.into_iter();
-                voices.extend(names.map(|name| own(name, Some(coder_field.clone()))));
+                named_columns.extend(names.map(|name| own(name, Some(coder_field.clone()))));
             } else {
-                voices.extend(unnamed(sheet).map(|name| own(name, None)));
+                named_columns.extend(unnamed(sheet).map(|name| own(name, None)));
             }
         }
         if !sheet.is_final() {
             let is_value =
                 |row: &Row| FieldPath::from(FINAL).get(&row.fields).is_some_and(|value| !value.is_object());
             let lone = || {
-                sheet.table.rows.iter().any(is_value).then(|| Voice {
+                sheet.table.rows.iter().any(is_value).then(|| NamedColumns {
                     name: FINAL.to_owned(),
                     pattern: FINAL,
                     field: None,
                 })
             };
-            voices.extend(named(FINAL).into_iter().chain(lone()));
+            named_columns.extend(named(FINAL).into_iter().chain(lone()));
         }
-        Ok(voices)
+        Ok(named_columns)
     }
 
     fn resolve(&self, sheets: &[Sheet]) -> Result<Layout> {
-        let mut layout = Layout { coders: self.coders.to_vec(), slots: Vec::new(), warnings: Vec::new() };
+        let by_sheet = sheets.iter().map(|_| SheetSlots::default()).collect();
+        let mut layout =
+            Layout { coders: self.coders.to_vec(), slots: Vec::new(), warnings: Vec::new(), by_sheet };
         let owners: Vec<&str> = sheets.iter().filter_map(|sheet| sheet.owner.as_deref()).collect();
         let stem = |sheet: &Sheet| sheet.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let is_named_after = |sheet: &Sheet, coder: &CoderName| same_name(&stem(sheet), coder.as_str());
@@ -201,62 +221,88 @@ impl Stated<'_> {
                 .map(CoderName::to_string),
         };
         for (position, sheet) in sheets.iter().enumerate() {
-            let voices = self.voices(sheet, &mut unnamed)?;
-            if voices.is_empty() && self.holds(sheet, self.own_pattern(), "") {
+            let named_columns = self.named_columns(sheet, &mut unnamed)?;
+            if named_columns.is_empty() && self.holds(sheet, self.own_pattern(), "") {
                 let error =
                     Error::new("it is not clear whose answers this file holds").at(Place::file(&sheet.file));
                 return Err(error.hint("name it as NAME=FILE"));
             }
-            voices.into_iter().try_for_each(|voice| layout.seat(self, voice, position, sheet))?;
+            named_columns.into_iter().try_for_each(|named| layout.seat(self, named, position, sheet))?;
         }
         Ok(layout)
     }
 }
 
-struct Voice<'a> {
+/// Columns that belong to a name, before it is known whether that is a coder's.
+struct NamedColumns<'a> {
     name: String,
     pattern: &'a str,
     field: Option<FieldPath>,
 }
 
 impl Layout {
-    fn seat(&mut self, stated: &Stated, voice: Voice, sheet: usize, source: &Sheet) -> Result<()> {
-        let known =
-            self.coders.iter().position(|coder| coder.as_str().to_lowercase() == voice.name.to_lowercase());
+    /// Each of a card's rows, once for each coder who has columns in it.
+    pub fn columns_in<'a>(&'a self, rows: &'a CardRows) -> impl Iterator<Item = (&'a CoderColumns, &'a Row)> {
+        rows.iter().flat_map(move |&(sheet, row)| {
+            let SheetSlots { in_every_row, coder_field, by_name } = &self.by_sheet[sheet];
+            let named = coder_field.as_ref().and_then(|field| by_name.get(&field.text(&row.fields)?));
+            named.into_iter().chain(in_every_row).map(move |&slot| (&self.slots[slot], row))
+        })
+    }
+
+    fn seat(
+        &mut self,
+        stated: &LayoutFlags,
+        named: NamedColumns,
+        sheet: usize,
+        source: &Sheet,
+    ) -> Result<()> {
+        let lowered = named.name.to_lowercase();
+        let known = self.coders.iter().position(|coder| coder.as_str().to_lowercase() == lowered);
         let coder = match known {
             Some(position) => Some(position),
-            None if fold_name(&voice.name) == FINAL => None,
+            None if fold_name(&named.name) == FINAL => None,
+            None if self.coders.len() == MOST_SEATS => {
+                let error = Error::new(format!("there are more than {}", counted(MOST_SEATS, "coder")));
+                return Err(error.at(Place::file(&source.file)));
+            }
             None if stated.coders.is_empty() => {
                 self.coders
-                    .push(voice.name.parse().map_err(|error: Error| error.at(Place::file(&source.file)))?);
+                    .push(named.name.parse().map_err(|error: Error| error.at(Place::file(&source.file)))?);
                 Some(self.coders.len() - 1)
             }
-            None if voice.field.is_none() => {
+            None if named.field.is_none() => {
                 self.warnings.push(format!(
                     "the answers of `{}` are left out, since `--coders` does not list them",
-                    voice.name
+                    named.name
                 ));
                 return Ok(());
             }
             None => {
                 let error =
-                    Error::new(format!("there are rows of `{}`, whom `--coders` does not list", voice.name));
+                    Error::new(format!("there are rows of `{}`, whom `--coders` does not list", named.name));
                 return Err(error
                     .at(Place::file(&source.file))
                     .hint("list them too, or leave their rows out with `--where`"));
             }
         };
-        let field = |name: &str| place(voice.pattern, &voice.name, name);
+        let field = |name: &str| place(named.pattern, &named.name, name);
         let values: Vec<FieldPath> = stated.questions.iter().map(|question| field(&question.name)).collect();
         let beside = |name: &str| {
             let field =
-                if voice.pattern == FINAL { place(SHARED_PATTERNS[0], FINAL, name) } else { field(name) };
+                if named.pattern == FINAL { place(SHARED_PATTERNS[0], FINAL, name) } else { field(name) };
             (source.has(&field) && !values.iter().any(|value| value.overlaps(&field))).then_some(field)
         };
-        let (notes, flagged) =
-            (["note", "reason"].into_iter().filter_map(beside).collect(), beside("flagged"));
-        let only_rows = voice.field.map(|field| (field, voice.name));
-        self.slots.push(Slot { sheet, coder, only_rows, values, notes, flagged });
+        let notes = ["note", "reason"].into_iter().filter_map(beside).collect();
+        let flagged = beside("flagged");
+        let in_sheet = &mut self.by_sheet[sheet];
+        if named.field.is_some() {
+            in_sheet.coder_field = named.field;
+            in_sheet.by_name.insert(named.name, self.slots.len());
+        } else {
+            in_sheet.in_every_row.push(self.slots.len());
+        }
+        self.slots.push(CoderColumns { sheet, coder, values, notes, flagged });
         Ok(())
     }
 }

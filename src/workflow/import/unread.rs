@@ -1,42 +1,42 @@
 //! Makes sure that no answer in the files is passed over in silence.
 
-use indexmap::IndexSet;
-
-use super::layout::{Layout, Mapped, Slot};
+use super::gather::suggest_field;
+use super::layout::{CoderColumns, Layout, Mapped};
+use super::request::{FAILED, ImportRequest};
 use super::sheets::Sheet;
-use super::{FAILED, Request};
-use crate::text::{Error, FieldPath, Place, Problems, Result, fold_name, listed, suggest};
+use crate::population::title_warning;
+use crate::text::{Error, FieldPath, Place, Problems, Result, fold_name, listed, some_of};
 
 /// A misspelt name must not pass for a question that nobody answered.
 pub fn check_fields(
-    request: &Request,
+    request: &ImportRequest,
     questions: &[Mapped],
     layout: &Layout,
     sheets: &[Sheet],
 ) -> Result<()> {
-    let all_names = || sheets.iter().flat_map(Sheet::field_names).collect::<IndexSet<_>>();
     if layout.coders.is_empty() {
-        let error = Error::usage("found no coder's answers").hint(suggest("", all_names(), "fields"));
+        let error = suggest_field(Error::usage("found no coder's answers"), &"".into(), sheets);
         return Err(error.hint("name the coders with `--coders A,B`, or give each a file as NAME=FILE"));
     }
     let mut problems = Problems::default();
-    let has = |slot: &Slot, question: usize| sheets[slot.sheet].has(&slot.values[question]);
+    let has = |slot: &CoderColumns, question: usize| sheets[slot.sheet].has(&slot.values[question]);
     for (position, coder) in layout.coders.iter().enumerate() {
-        let own: Vec<&Slot> = layout.slots.iter().filter(|slot| slot.coder == Some(position)).collect();
+        let own: Vec<&CoderColumns> =
+            layout.slots.iter().filter(|slot| slot.coder == Some(position)).collect();
         for (question, mapped) in questions.iter().enumerate() {
             // JSON leaves out a value that is not set, so one coder may never use an optional one.
-            let is_excused = |slot: &Slot| {
+            let is_excused = |slot: &CoderColumns| {
                 !mapped.is_required
-                    && !sheets[slot.sheet].table.is_delimited
+                    && !sheets[slot.sheet].table.container.is_delimited()
                     && layout.slots.iter().any(|other| other.coder.is_some() && has(other, question))
             };
-            let (field, names) = match own.first() {
+            let (field, searched) = match own.first() {
                 Some(_) if own.iter().any(|slot| has(slot, question) || is_excused(slot)) => continue,
-                Some(slot) => (slot.values[question].clone(), sheets[slot.sheet].field_names()),
-                None => (super::layout::expected(request, coder, mapped), all_names()),
+                Some(slot) => (slot.values[question].clone(), &sheets[slot.sheet..=slot.sheet]),
+                None => (super::layout::expected(request, coder, mapped), sheets),
             };
             let error = Error::new(format!("there is no field `{field}` with answers of `{coder}`"));
-            problems.push(error.hint(suggest(field.as_str(), names, "fields")));
+            problems.push(suggest_field(error, &field, searched));
         }
     }
     for slot in
@@ -55,9 +55,14 @@ pub fn check_fields(
 }
 
 /// Warns of files with no answers, and of fields that look like answers and were not read.
-pub fn warnings(request: &Request, questions: &[Mapped], layout: &Layout, sheets: &[Sheet]) -> Vec<String> {
+pub fn warnings(
+    request: &ImportRequest,
+    questions: &[Mapped],
+    layout: &Layout,
+    sheets: &[Sheet],
+) -> Vec<String> {
     let read: Vec<&FieldPath> =
-        layout.slots.iter().flat_map(Slot::fields).chain(request.fact_fields()).collect();
+        layout.slots.iter().flat_map(CoderColumns::fields).chain(request.fact_fields()).collect();
     let looks_like_an_answer = |name: &String| {
         let name = fold_name(&name.replace('.', "_"));
         layout.coders.iter().any(|coder| name.starts_with(&(fold_name(coder.as_str()) + "_")))
@@ -73,8 +78,9 @@ pub fn warnings(request: &Request, questions: &[Mapped], layout: &Layout, sheets
         let names = sheet.field_names().into_iter().filter(looks_like_an_answer);
         let unread: Vec<String> =
             names.filter(|name| !read.iter().any(|field| field.overlaps(&name.as_str().into()))).collect();
-        let fields = listed(unread.iter().map(|name| format!("`{name}`")), "and");
+        let fields = some_of(unread.iter().map(|name| format!("`{name}`")));
         (!unread.is_empty()).then(|| format!("not read as answers from {file}: {fields}"))
     };
-    sheets.iter().enumerate().filter_map(warning).collect()
+    let titles = sheets.iter().filter_map(|sheet| Some(title_warning(&sheet.file, sheet.table.title_above?)));
+    sheets.iter().enumerate().filter_map(warning).chain(titles).collect()
 }

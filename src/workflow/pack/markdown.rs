@@ -14,16 +14,16 @@ pub(super) fn pack(codebook: &Codebook, cards: &[&Card], errors: &[String]) -> S
         if codebook.title.is_empty() { "Cards to code".to_owned() } else { one_line(&codebook.title) };
     let mut pack = format!("# {title}\n\n{TASK} Card text always stands inside a fence.\n\n");
     pack += &questions_guide(codebook);
-    pack += "## Answer format\n\nReply with one JSON array in a fenced block, with one object for each card. \
-        `card` is the card's label. Leave out a question that does not apply. Use `note` for anything that a \
-        reviewer should know. The array must fit this JSON Schema:\n\n";
+    pack += "## Answer format\n\nReply with one JSON object in a fenced block. Its list `answers` has one object for each card. \
+        `card` is the card's label. Give null for a question that does not apply. Use `note` for anything that a \
+        reviewer should know. The reply must fit this JSON Schema:\n\n";
     pack += &fenced(&schema::answers(codebook).to_string(), "json");
     pack += "\n## Cards\n";
     for card in cards {
         pack += &format!("\n### Card {}\n{}", card.card, card_sections(codebook, card));
     }
     pack += &format!(
-        "\n## End of the cards\n\nReply with the JSON array for the {} above.\n",
+        "\n## End of the cards\n\nReply with the JSON for the {} above.\n",
         counted(cards.len(), "card")
     );
     if !errors.is_empty() {

@@ -13,6 +13,7 @@ use serde_json::json;
 
 pub use batches::{Batch, Limits, cut};
 pub use markdown::{card_sections, questions_guide};
+pub use schema::answers as answer_schema;
 pub use sheet::is_pack_column;
 
 use crate::codebook::Codebook;
@@ -156,7 +157,7 @@ pub fn render(codebook: &Codebook, cards: &[&Card], format: Format, errors: &[St
         Format::Json => {
             let mut pack = json!({
                 "title": codebook.title,
-                "instructions": format!("{} {}", markdown::TASK, "Reply with a JSON array that fits `answer_schema`."),
+                "instructions": format!("{} {}", markdown::TASK, "Reply with JSON that fits `answer_schema`."),
                 "guide": codebook.guide,
                 "questions": codebook.questions,
                 "answer_schema": schema::answers(codebook),

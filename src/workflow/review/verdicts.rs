@@ -10,8 +10,9 @@ use crate::codebook::{Applies, QuestionIndex, Reply};
 use crate::model::{CardIndex, Readers};
 use crate::population::{ReadOptions, Row, Source};
 use crate::study::{Label, OnConflict, Revealed, Ruling, Study, Verdict, VoidRuling, by_label};
-use crate::text::{Error, FieldPath, Place, Problems, Result, same_name};
-use crate::workflow::typed;
+use crate::text::{Error, FieldPath, Place, Problems, Result, resembles, same_name};
+use crate::workflow::replies;
+use crate::workflow::values::ValueReader;
 
 /// The rulings in a file that differ from those that stand. A row is `card`, `question` and
 /// `ruling`, or `card` with a field for each question; `reason` is optional, and so is a ruling.
@@ -23,7 +24,7 @@ pub fn read_verdicts(
     options: &ReadOptions,
     on_conflict: OnConflict,
 ) -> Result<Vec<Verdict>> {
-    let table = typed::keyed_rows(Source::path(file), options, "card")?;
+    let table = replies::keyed_rows(Source::path(file), options, "card")?;
     let is_about_rulings = |column: &String| {
         revealed.codebook.position(column).is_some()
             || VALUE_FIELDS.iter().any(|field| column.eq_ignore_ascii_case(field))
@@ -92,18 +93,24 @@ fn row_verdicts(
                 .filter_map(|(name, value)| Some((codebook.position(name)?, value.clone())))
                 .collect(),
         };
-    let reason = text("reason").or_else(|| text("note")).unwrap_or_default();
     let is_known = |name: &str| {
         codebook.position(name).is_some()
             || OTHER_FIELDS.iter().chain(&VALUE_FIELDS).any(|known| same_name(known, name))
     };
+    let mut reason = Vec::from_iter(text("reason").or_else(|| text("note")));
     // The columns of coders' answers in our own list are the ones with a colon.
-    if let Some(name) = row.fields.keys().find(|name| !is_known(name) && !name.contains(':')) {
-        return Err(Error::new(format!("`{name}` is not a field of a ruling"))
-            .hint("use `card`, `question`, `ruling` and `reason`"));
+    for (name, value) in row.fields.iter().filter(|(name, _)| !is_known(name) && !name.contains(':')) {
+        let mut meant = codebook.questions.iter().map(|question| question.id.as_str()).chain(["ruling"]);
+        if let Some(meant) = meant.find(|meant| resembles(name, meant)) {
+            return Err(Error::new(format!("`{name}` is not a field of a ruling"))
+                .hint(format!("did you mean `{meant}`?")));
+        }
+        reason.extend(replies::remark(name, value));
     }
+    let reason = reason.join("\n");
+    let reader = ValueReader { decimal: options.decimal, ..ValueReader::default() };
     let verdict = |(question, value): (usize, Json)| {
-        let reply = typed::reply(&codebook.questions[question], &value, options)?;
+        let reply = reader.reply(&codebook.questions[question], &value)?;
         Ok(Verdict { card, question: question.into(), reply, reason: reason.clone() })
     };
     values.into_iter().map(verdict).collect()

@@ -11,7 +11,8 @@ use foldhash::HashMap;
 
 pub use rows::{Checked, Terms, check, sent_back_again};
 
-use super::typed;
+use super::replies;
+use super::values::{Alias, ValueReader};
 use crate::codebook::{Answer, Kind};
 use crate::population::{self, ReadOptions, Row};
 use crate::study::{AnswersUnder, codebook_version, is_journal};
@@ -25,6 +26,8 @@ pub struct Request {
     /// Answers in any format, `-`, or a kit's folder or journal.
     pub file: PathBuf,
     pub options: ReadOptions,
+    pub filters: Vec<String>,
+    pub aliases: Vec<Alias>,
     pub on_conflict: OnConflict,
     pub model: Option<String>,
 }
@@ -82,7 +85,8 @@ pub fn submit(study: &Study, coder: &CoderName, request: Request) -> Result<Subm
     if request.file.is_dir() || is_journal(&request.file) {
         return take_back_kit(study, coder, &request);
     }
-    let table = typed::keyed_rows(population::Source::path(&request.file), &request.options, "card")?;
+    let mut table = replies::keyed_rows(population::Source::path(&request.file), &request.options, "card")?;
+    table.keep_rows(&request.filters, &request.options)?;
     let numbers = study.codebook().questions.iter().filter(|question| question.kind == Kind::Number);
     let numbers: Vec<FieldPath> = numbers.map(|question| question.id.as_str().into()).collect();
     let request = Request { options: table.conventions(&numbers, &request.options)?, ..request };
@@ -130,7 +134,7 @@ fn read_reply(study: &Study, blind: &Blind, rows: Vec<Row>, request: &Request) -
     let sorted = packed::sort(rows, blind, &study.packs(blind)?, request.on_conflict)?;
     let is_amended = codebook_version(study.history(), study.revision()) > 1;
     let terms = Terms {
-        options: &request.options,
+        values: ValueReader { aliases: &request.aliases, decimal: request.options.decimal, has_rule: false },
         replace: request.on_conflict == OnConflict::Replace,
         model: request.model.as_deref(),
         is_behind: &|card| is_amended && !sorted.packed_afresh.contains(&card),

@@ -5,19 +5,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde_json::Value as Json;
 
 use crate::codebook::{Answer, Codebook, Kind, Question, Reply, Value};
-use crate::population::{ReadOptions, Row};
+use crate::population::Row;
 use crate::study::{Blind, Label, Recorded, Tally, conflict};
 use crate::text::{Error, Place, Problems, Result, fold_name, resembles, scalar_text, suggest};
 use crate::workflow::export::PROVENANCE;
 use crate::workflow::pack::is_pack_column;
-use crate::workflow::typed;
+use crate::workflow::replies::remark;
+use crate::workflow::values::{ValueReader, suggest_alias};
 
-/// Fields that our own packs and exports have beside the answers.
-const PASSED_OVER: [&str; 5] = ["sections", "id", "hits", "weight", "stratum"];
+/// Fields that our own packs and exports have beside the answers, and a data frame's unnamed index.
+const PASSED_OVER: [&str; 6] = ["sections", "id", "hits", "weight", "stratum", "column_1"];
 
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
-    pub options: &'a ReadOptions,
+    pub values: ValueReader<'a>,
     pub replace: bool,
     pub model: Option<&'a str>,
     /// Whether the row for the card at this position may be older than the codebook. If so, an answer
@@ -39,7 +40,7 @@ pub struct Checked {
 pub fn check(blind: &Blind, rows: &[Row], terms: &Terms) -> Result<Checked> {
     let cards = terms.batch.map_or_else(|| (0..blind.cards.len()).collect(), <[usize]>::to_vec);
     let positions = cards.into_iter().map(|card| (&blind.cards[card].card, card)).collect();
-    let mut reader = Reader {
+    let mut reader = RowChecker {
         blind,
         terms,
         positions,
@@ -86,7 +87,7 @@ pub fn check(blind: &Blind, rows: &[Row], terms: &Terms) -> Result<Checked> {
     Ok(checked)
 }
 
-struct Reader<'a> {
+struct RowChecker<'a> {
     blind: &'a Blind,
     terms: &'a Terms<'a>,
     positions: HashMap<&'a Label, usize>,
@@ -97,17 +98,19 @@ struct Reader<'a> {
 }
 
 /// What a row states, and no more.
-struct Stated {
+struct StatedAnswer {
     label: Option<Label>,
     replies: Vec<Reply>,
     note: Option<String>,
+    /// Fields that are neither ours nor questions, to be kept in the note.
+    remarks: Vec<String>,
     flagged: Option<bool>,
     /// Questions whose value could not be read.
     spoilt: Vec<usize>,
     faults: Vec<Error>,
 }
 
-impl Reader<'_> {
+impl RowChecker<'_> {
     /// `None` for a row that is left blank or has a fault.
     fn row(&mut self, row: &Row) -> Option<(usize, Answer)> {
         let mut stated = self.fields(row);
@@ -117,7 +120,11 @@ impl Reader<'_> {
         // With no required question, a bare label in JSON is a whole answer.
         let needs_nothing = self.blind.codebook.unanswered(&stated.replies).next().is_none();
         let is_sheet = row.fields.keys().any(|name| is_pack_column(name));
+        // The rest of a note that a line break has split looks like a blank row, but for its card.
+        let is_stray =
+            stated.label.as_ref().is_some_and(|label| !label.as_str().is_empty() && label.tag().is_none());
         if is_untouched
+            && !is_stray
             && stated.faults.is_empty()
             && stated.flagged != Some(true)
             && (is_sheet || !needs_nothing)
@@ -136,52 +143,67 @@ impl Reader<'_> {
         card.zip(answer).filter(|_| is_sound)
     }
 
-    fn fields(&mut self, row: &Row) -> Stated {
+    fn fields(&mut self, row: &Row) -> StatedAnswer {
         let codebook = &self.blind.codebook;
         let replies = codebook.blank().replies;
-        let mut stated =
-            Stated { label: None, replies, note: None, flagged: None, spoilt: vec![], faults: vec![] };
+        let mut stated = StatedAnswer {
+            label: None,
+            replies,
+            note: None,
+            remarks: vec![],
+            flagged: None,
+            spoilt: vec![],
+            faults: vec![],
+        };
         for (name, json) in &row.fields {
             let read = match (codebook.position(name), fold_name(name).as_str()) {
                 (Some(question), _) if stated.replies[question] != Reply::Missing => {
                     Err(Error::new(format!("this row answers `{name}` twice")))
                 }
-                (Some(question), _) => typed::reply(&codebook.questions[question], json, self.terms.options)
+                (Some(question), _) => self
+                    .reply(&codebook.questions[question], json)
                     .map(|reply| stated.replies[question] = reply)
                     .inspect_err(|_| stated.spoilt.push(question)),
                 (None, "card") => text(name, json).map(|label| stated.label = Some(Label::typed(label))),
                 (None, "note") => text(name, json).map(|note| stated.note = Some(note.to_owned())),
-                (None, "flagged") => Question::new(name, Kind::Flag)
-                    .read(json)
+                (None, "flagged") => self
+                    .reply(&Question::new(name, Kind::Flag), json)
                     .map(|flag| stated.flagged = flag.value().map(|flag| *flag == Value::Flag(true))),
                 (None, "coder") if scalar_text(json).map(str::trim) != Some(self.blind.coder.as_str()) => {
                     Err(Error::new(format!("this row's `coder` is not `{}`", self.blind.coder)))
                 }
-                (None, folded) => self.other_field(name, folded),
+                (None, folded) => {
+                    self.other_field(name, folded, json).map(|remark| stated.remarks.extend(remark))
+                }
             };
             stated.faults.extend(read.err());
         }
         stated
     }
 
-    /// A field that we do not know may be a misspelt question, whose answers would be lost.
-    fn other_field(&mut self, name: &str, folded: &str) -> Result<()> {
+    /// A model cannot give flags, so only a file's errors suggest one.
+    fn reply(&self, question: &Question, json: &Json) -> Result<Reply> {
+        let reply = self.terms.values.reply(question, json);
+        reply.map_err(
+            |error| if self.terms.batch.is_none() { suggest_alias(error, question, json) } else { error },
+        )
+    }
+
+    /// A field that we do not know is kept in the note, unless it looks like a misspelt question.
+    fn other_field(&mut self, name: &str, folded: &str, json: &Json) -> Result<Option<String>> {
         let own = folded.strip_prefix("blindcode_").unwrap_or(folded);
-        let is_ours =
-            own == "coder" || PASSED_OVER.contains(&own) || PROVENANCE.contains(&own) || is_pack_column(name);
-        if is_ours || !self.unknown.insert(folded.to_owned()) {
-            return Ok(());
+        if own == "coder" || PASSED_OVER.contains(&own) || PROVENANCE.contains(&own) || is_pack_column(name) {
+            return Ok(None);
         }
-        let questions = self.blind.codebook.questions.iter().map(|question| question.id.as_str());
-        let known: Vec<&str> = questions.chain(["note"]).collect();
-        if known.iter().any(|known| resembles(name, known)) {
-            return Err(
-                Error::new(format!("`{name}` is not a question")).hint(suggest(name, known, "fields"))
-            );
+        if self.unknown.insert(folded.to_owned()) {
+            let questions = self.blind.codebook.questions.iter().map(|question| question.id.as_str());
+            if questions.clone().any(|question| resembles(name, question)) {
+                let error = Error::new(format!("`{name}` is not a question"));
+                return Err(error.hint(suggest(name, questions, "questions")));
+            }
+            self.warnings.push(format!("the field `{name}` is not a question, so it is saved in the notes"));
         }
-        self.warnings
-            .push(format!("the field `{name}` is neither a question nor `note`, so it is not saved"));
-        Ok(())
+        Ok(remark(name, json))
     }
 
     fn card(&self, label: Option<&Label>) -> Result<usize> {
@@ -200,7 +222,7 @@ impl Reader<'_> {
 
     /// The row as a whole answer. What it leaves out stays as it was, unless it replaces an answer
     /// and has every required value.
-    fn answer(&self, stated: &mut Stated, card: Option<usize>) -> Option<Answer> {
+    fn answer(&self, stated: &mut StatedAnswer, card: Option<usize>) -> Option<Answer> {
         let (codebook, replace) = (&self.blind.codebook, self.terms.replace);
         let mut answer = Answer { replies: stated.replies.clone(), ..Answer::default() };
         if let Some((card, earlier)) = card.and_then(|card| Some((card, self.blind.answers[card].as_ref()?)))
@@ -218,7 +240,10 @@ impl Reader<'_> {
             }
             (answer.note, answer.flagged) = (earlier.answer.note.clone(), earlier.answer.flagged);
         }
-        answer.note = stated.note.take().unwrap_or(answer.note);
+        if stated.note.is_some() || !stated.remarks.is_empty() {
+            let note = stated.note.take().filter(|note| !note.is_empty());
+            answer.note = Vec::from_iter(note.into_iter().chain(stated.remarks.drain(..))).join("\n");
+        }
         answer.flagged = stated.flagged.unwrap_or(answer.flagged);
         // A value that could not be read is one fault, whatever else hangs on it.
         let is_new =

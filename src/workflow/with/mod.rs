@@ -1,6 +1,7 @@
 //! Codes a seat through a command: packs go to its stdin, and answers come from its stdout.
 
 mod program;
+mod shell;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
@@ -9,12 +10,13 @@ use std::time::Duration;
 pub use program::Program;
 
 use super::pack::{self, Format, Limits};
+use super::replies;
 use super::seats::CoderProgress;
 use super::submit::{Terms, check};
-use super::typed;
+use super::values::ValueReader;
 use crate::population::{self, ReadOptions};
 use crate::study::{CoderName, Desk, Route, Source, Study, Unanswered};
-use crate::text::{Error, Result, listed};
+use crate::text::{Error, Result, some_of};
 
 /// A command that fails this many batches on end is broken, and further calls would only cost.
 const MOST_FAILURES_ON_END: usize = 3;
@@ -75,7 +77,8 @@ pub fn code_with(
         desk.blind().check_open()?;
     }
     let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let run = Run { desk: Mutex::new(&mut *desk), request, stop, tell };
+    let schema = pack::answer_schema(&desk.blind().codebook).to_string();
+    let run = Run { desk: Mutex::new(&mut *desk), schema, request, stop, tell };
     let work = || {
         while !stop.load(Relaxed) && failures.load(Relaxed) < MOST_FAILURES_ON_END {
             let number = next.fetch_add(1, Relaxed);
@@ -98,6 +101,7 @@ pub fn code_with(
 
 struct Run<'a> {
     desk: Mutex<&'a mut Desk>,
+    schema: String,
     request: &'a Request,
     stop: &'a AtomicBool,
     tell: &'a (dyn Fn(Progress) + Sync),
@@ -117,10 +121,11 @@ impl<'a> Run<'a> {
                 let shown: Vec<_> = cards.iter().map(|&card| &desk.blind().cards[card]).collect();
                 pack::render(&desk.blind().codebook, &shown, self.request.format, &errors)
             };
-            let outcome = match self.request.program.run(&pack, self.request.timeout, self.stop)? {
-                Ok(reply) => self.take(reply, &mut cards)?,
-                Err(failure) => Err(failure),
-            };
+            let outcome =
+                match self.request.program.run(&pack, &self.schema, self.request.timeout, self.stop)? {
+                    Ok(reply) => self.take(reply, &mut cards)?,
+                    Err(failure) => Err(failure),
+                };
             let Err(error) = outcome else { return Ok(true) };
             if self.stop.load(Relaxed) {
                 break;
@@ -139,9 +144,9 @@ impl<'a> Run<'a> {
     /// command's to mend; the outer one is ours.
     fn take(&self, reply: Vec<u8>, cards: &mut Vec<usize>) -> Result<Result<()>> {
         let options = ReadOptions::default();
-        let table = typed::keyed_rows(population::Source::memory("reply", reply), &options, "card");
+        let table = replies::keyed_rows(population::Source::memory("reply", reply), &options, "card");
         let terms = Terms {
-            options: &options,
+            values: ValueReader::default(),
             replace: false,
             model: None,
             is_behind: &|_| false,
@@ -158,7 +163,7 @@ impl<'a> Run<'a> {
         desk.record(&answers, &Source { route: Route::Command, model: self.request.model.clone() })?;
         (self.tell)(Progress::Saved(answers.len()));
         cards.retain(|&card| !desk.blind().is_answered(card));
-        let skipped = listed(cards.iter().map(|&card| &desk.blind().cards[card].card), "and");
+        let skipped = some_of(cards.iter().map(|&card| &desk.blind().cards[card].card));
         Ok(if cards.is_empty() {
             Ok(())
         } else {

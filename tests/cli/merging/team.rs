@@ -211,8 +211,14 @@ impl Team {
 
     fn submit(&self, copy: &Copy, coder: &str, file: &Path) -> Option<submit::Submitted> {
         let options = Default::default();
-        let request =
-            submit::Request { file: file.to_owned(), options, on_conflict: OnConflict::Refuse, model: None };
+        let request = submit::Request {
+            filters: Vec::new(),
+            aliases: Vec::new(),
+            file: file.to_owned(),
+            options,
+            on_conflict: OnConflict::Refuse,
+            model: None,
+        };
         submit::submit(&copy.study(), &coder.parse().unwrap(), request).ok()
     }
 

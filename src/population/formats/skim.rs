@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::DEEPEST_NESTING;
 use super::block::{Block, WIDTH, between, following, positions};
+use crate::population::fault::DEEPEST_NESTING;
 
 /// Where a member's name, with its quotes, and its value are.
 pub struct Member {
@@ -209,7 +209,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(super::super::seeded(1500))]
+        #![proptest_config(crate::population::seeded(1500))]
 
         #[test]
         fn it_accepts_exactly_what_serde_json_accepts(

@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, DateTime, Time};
 
-use super::DateOrder;
+use crate::population::options::DateOrder;
 use crate::text::{Error, Result};
 
 const MONTHS: [&str; 12] = [

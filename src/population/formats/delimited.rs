@@ -8,31 +8,72 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::Fault;
 use super::block::{Block, WIDTH, between, following, positions};
+use crate::population::fault::Fault;
+use crate::population::options::Quoting;
 
-pub const QUOTE_HINT: &str = "close the quote; a quote inside a quoted cell is written twice";
+const QUOTE_HINT: &str = "close the quote, and write a quote inside a quoted cell twice; \
+    if quotes in this file are ordinary text, give --quoting none";
 
-/// Adds the whole, non-empty rows of `text` to `rows`, and returns how many bytes they cover.
-pub fn cut(text: &[u8], separator: u8, at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, Fault> {
-    let (rest, open) = dispatch!(Level::new(), simd => cut_with(simd, text, separator, rows));
-    if !at_end {
-        return Ok(rest);
+/// The marks that divide a table into cells.
+#[derive(Clone, Copy)]
+pub struct Delimiters {
+    pub separator: u8,
+    pub quoting: Quoting,
+}
+
+impl Delimiters {
+    /// Adds the whole, non-empty rows of `text` to `rows`, and returns how many bytes they cover.
+    pub fn cut(self, text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, Fault> {
+        let (rest, open) = dispatch!(Level::new(), simd => cut_with(simd, text, self, rows));
+        if !at_end {
+            return Ok(rest);
+        }
+        if open {
+            return Err(Fault::new(rest, "a quote in this row never closes").hint(QUOTE_HINT));
+        }
+        push_row(text, rest..text.len(), self.separator, rows);
+        Ok(text.len())
     }
-    if open {
-        return Err(Fault::new(rest, "a quote in this row never closes").hint(QUOTE_HINT));
+
+    /// Replaces `cells` with those of `row`, still in their quotes.
+    pub fn split(self, row: &[u8], cells: &mut Vec<Range<usize>>) -> Result<(), Fault> {
+        cells.clear();
+        dispatch!(Level::new(), simd => split_with(simd, row, self, cells))
     }
-    push_row(text, rest..text.len(), separator, rows);
-    Ok(text.len())
+
+    #[inline]
+    pub fn is_empty(self, cell: &[u8]) -> bool {
+        (cell == b"\"\"" && self.quoting == Quoting::Csv) || cell.iter().all(|&byte| byte == b' ')
+    }
+
+    /// A cell's text, without its quotes or the spaces around it.
+    pub fn unquote(self, cell: &str) -> Cow<'_, str> {
+        let cell = cell.trim_matches(' ');
+        match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            _ if self.quoting == Quoting::None => Cow::Borrowed(cell),
+            Some(inner) if !inner.contains('"') => Cow::Borrowed(inner),
+            Some(inner) if inner.split("\"\"").all(|part| !part.contains('"')) => {
+                inner.replace("\"\"", "\"").into()
+            }
+            _ => Cow::Borrowed(cell),
+        }
+    }
 }
 
 #[inline(always)]
-fn cut_with<S: Simd>(simd: S, text: &[u8], separator: u8, rows: &mut Vec<Range<usize>>) -> (usize, bool) {
-    let (mut marks, mut start) = (Marks::START, 0);
+fn cut_with<S: Simd>(
+    simd: S,
+    text: &[u8],
+    delimiters: Delimiters,
+    rows: &mut Vec<Range<usize>>,
+) -> (usize, bool) {
+    let mut marks = Marks::START;
+    let mut start = 0;
     for at in (0..text.len()).step_by(WIDTH) {
-        marks = marks.next(simd, text, at, separator);
+        marks = marks.next(simd, text, at, delimiters);
         for position in positions(marks.breaks) {
-            push_row(text, start..at + position, separator, rows);
+            push_row(text, start..at + position, delimiters.separator, rows);
             start = at + position + 1;
         }
     }
@@ -45,28 +86,23 @@ fn push_row(text: &[u8], row: Range<usize>, separator: u8, rows: &mut Vec<Range<
     }
 }
 
-/// Replaces `cells` with those of `row`, still in their quotes.
-pub fn split(row: &[u8], separator: u8, cells: &mut Vec<Range<usize>>) -> Result<(), Fault> {
-    cells.clear();
-    dispatch!(Level::new(), simd => split_with(simd, row, separator, cells))
-}
-
 #[inline(always)]
 fn split_with<S: Simd>(
     simd: S,
     row: &[u8],
-    separator: u8,
+    delimiters: Delimiters,
     cells: &mut Vec<Range<usize>>,
 ) -> Result<(), Fault> {
-    let (mut marks, mut start) = (Marks::START, 0);
+    let mut marks = Marks::START;
+    let mut start = 0;
     for at in (0..row.len()).step_by(WIDTH) {
-        marks = marks.next(simd, row, at, separator);
+        marks = marks.next(simd, row, at, delimiters);
         for position in positions(marks.separators | marks.trailing) {
             if marks.separators >> position & 1 == 1 {
                 cells.push(start..at + position);
                 start = at + position + 1;
             } else {
-                check_trailing(row, start..at + position, separator)?;
+                check_trailing(row, start..at + position, delimiters.separator)?;
             }
         }
     }
@@ -86,22 +122,6 @@ fn check_trailing(row: &[u8], quoted: Range<usize>, separator: u8) -> Result<(),
     Err(Fault::new(quoted.start, "a quote that opens here never closes its cell").hint(QUOTE_HINT))
 }
 
-pub fn is_empty(cell: &[u8]) -> bool {
-    matches!(cell, b"\"\"") || cell.iter().all(|&byte| byte == b' ')
-}
-
-/// A cell's text, without its quotes or the spaces around it.
-pub fn unquote(cell: &str) -> Cow<'_, str> {
-    let cell = cell.trim_matches(' ');
-    match cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-        Some(inner) if !inner.contains('"') => Cow::Borrowed(inner),
-        Some(inner) if inner.split("\"\"").all(|part| !part.contains('"')) => {
-            inner.replace("\"\"", "\"").into()
-        }
-        _ => Cow::Borrowed(cell),
-    }
-}
-
 /// The structure of one block.
 #[derive(Clone, Copy)]
 struct Marks {
@@ -119,10 +139,13 @@ impl Marks {
     const START: Self = Self { separators: 0, breaks: 0, trailing: 0, quoted: 0, closers: 0, edges: 1 << 63 };
 
     #[inline(always)]
-    fn next<S: Simd>(self, simd: S, text: &[u8], at: usize, separator: u8) -> Self {
+    fn next<S: Simd>(self, simd: S, text: &[u8], at: usize, delimiters: Delimiters) -> Self {
+        let Delimiters { separator, quoting } = delimiters;
         let block = Block::load(simd, &text[at..]);
-        let (separators, breaks) = (block.any_of([separator]), block.any_of(*b"\n\r"));
-        let (mut quotes, mut vouched) = (block.any_of(*b"\""), 0);
+        let separators = block.any_of([separator]);
+        let breaks = block.any_of(*b"\n\r");
+        let mut quotes = if quoting == Quoting::Csv { block.any_of(*b"\"") } else { 0 };
+        let mut vouched = 0;
         loop {
             let quoted = between(quotes, self.quoted);
             let edges = separators | breaks | quotes;

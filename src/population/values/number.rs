@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Decimal;
+use crate::population::options::Decimal;
 use crate::text::{Error, Result};
 
 /// `digits` times ten to the power `exponent`, with no trailing zero in `digits`.
@@ -41,7 +41,7 @@ pub fn parse_number(text: &str, decimal: Option<Decimal>) -> Result<Number> {
     })
 }
 
-pub(super) fn ambiguous(text: &str) -> Error {
+pub fn ambiguous(text: &str) -> Error {
     Error::new(format!("the mark in `{text}` could set off either thousands or decimals"))
         .hint("say which is the decimal mark: --decimal point or --decimal comma")
 }

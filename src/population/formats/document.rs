@@ -10,8 +10,9 @@ use fearless_simd::{Level, Simd, dispatch};
 use serde::de::IgnoredAny;
 
 use super::block::{Block, WIDTH, between, positions};
+use super::json;
 use super::skim::Escapes;
-use super::{DEEPEST_NESTING, Fault, json};
+use crate::population::fault::{DEEPEST_NESTING, Fault};
 use crate::text::{fold_name, suggest};
 
 /// How many of the names passed over are kept for a hint.
@@ -23,14 +24,14 @@ pub struct Outline {
     path: String,
     parts: Vec<String>,
     /// The lists and objects that enclose the current position.
-    open: Vec<Container>,
+    open: Vec<Enclosure>,
     expecting: Expecting,
     found: bool,
     passed_over: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
-struct Container {
+struct Enclosure {
     closer: u8,
     /// How many parts of the path lead here.
     matched: usize,
@@ -92,8 +93,8 @@ impl Outline {
         rows: &mut Vec<Range<usize>>,
     ) -> Result<Option<usize>, Fault> {
         use Expecting::*;
-        let Container { closer, matched } =
-            self.open.last().copied().unwrap_or(Container { closer: 0, matched: 0 });
+        let Enclosure { closer, matched } =
+            self.open.last().copied().unwrap_or(Enclosure { closer: 0, matched: 0 });
         let inside = !self.open.is_empty();
         self.expecting = match (self.expecting, text[at]) {
             (ItemOrEnd | CommaOrEnd, byte) if inside && byte == closer => {
@@ -153,19 +154,15 @@ impl Outline {
             }
             b'{' => b'}',
             b'[' => b']',
-            _ => return Err(not_a_row(at)),
+            _ => return Err(json::not_a_row(at)),
         };
         if self.open.len() == DEEPEST_NESTING {
             return Err(json::too_deep(at));
         }
-        self.open.push(Container { closer, matched });
+        self.open.push(Enclosure { closer, matched });
         self.expecting = Expecting::ItemOrEnd;
         Ok(Some(at + 1))
     }
-}
-
-pub fn not_a_row(at: usize) -> Fault {
-    Fault::new(at, "expected a row here: a JSON object, such as {\"id\": 1}")
 }
 
 fn invalid(at: usize, expected: &str) -> Fault {
@@ -203,4 +200,29 @@ fn enclosed_length<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
         }
     }
     None
+}
+
+/// About how many names and values a JSON text has: each follows one of these marks.
+pub fn count_values(text: &[u8]) -> usize {
+    dispatch!(Level::new(), simd => count_marks(simd, text))
+}
+
+#[inline(always)]
+fn count_marks<S: Simd>(simd: S, text: &[u8]) -> usize {
+    let mut escapes = Escapes::default();
+    let mut quoted = 0;
+    let mut count = 0;
+    for at in (0..text.len()).step_by(WIDTH) {
+        let block = Block::load(simd, &text[at..]);
+        quoted = between(block.any_of(*b"\"") & !escapes.next(block.any_of(*b"\\")), quoted);
+        count += (block.any_of(*b"{[,:") & !quoted).count_ones() as usize;
+    }
+    count
+}
+
+/// Whether `content` starts with an object that fills exactly one line.
+pub fn starts_with_a_line(content: &[u8]) -> bool {
+    let end = memchr::memchr2(b'\n', b'\r', content);
+    let line = end.map(|end| content[..end].trim_ascii_end());
+    line.is_some_and(|line| line.starts_with(b"{") && value_end(line, 0, true) == Some(line.len()))
 }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{DEEPEST_NESTING, Fault};
+use super::skim::Skimmer;
+use crate::population::fault::{DEEPEST_NESTING, Fault};
 use crate::text::{Object, Place, Result};
 
 /// One JSON document. Half a surrogate pair reads as U+FFFD, and `NaN` or `Infinity` as null.
@@ -13,22 +14,38 @@ pub fn parse_json(text: &str, place: &Place) -> Result<Value> {
     parse(text).map_err(|fault| fault.error.at(place.offset(text, fault.at)))
 }
 
-pub(super) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
     serde_json::from_str(text).or_else(|_| {
         let mended = mend(text);
         serde_json::from_str(&mended).map_err(|error| fault(&mended, &error))
     })
 }
 
+/// One row.
+pub fn parse_object(row: &str) -> Result<Object, Fault> {
+    if !row.trim_ascii_start().starts_with('{') {
+        return Err(not_a_row(0));
+    }
+    let fields: Object = parse(row)?;
+    // serde_json's own limit on nesting is a little higher than ours.
+    let mut skimmer = Skimmer::default();
+    let shallow = skimmer.skim(row.as_bytes()) || skimmer.skim(line(&fields).as_bytes());
+    if shallow { Ok(fields) } else { Err(too_deep(0)) }
+}
+
+pub fn not_a_row(at: usize) -> Fault {
+    Fault::new(at, "expected a row here: a JSON object, such as {\"id\": 1}")
+}
+
 /// The text of a valid JSON string, given with its quotes.
-pub(super) fn string(quoted: &str) -> Cow<'_, str> {
+pub fn string(quoted: &str) -> Cow<'_, str> {
     if memchr::memchr(b'\\', quoted.as_bytes()).is_none() {
         return Cow::Borrowed(&quoted[1..quoted.len() - 1]);
     }
     Cow::Owned(parse(quoted).unwrap_or_default())
 }
 
-pub(super) fn too_deep(at: usize) -> Fault {
+pub fn too_deep(at: usize) -> Fault {
     Fault::new(at, format!("lists and objects are nested more than {DEEPEST_NESTING} deep"))
 }
 
@@ -72,6 +89,6 @@ fn code_unit(text: &str) -> Option<u16> {
 }
 
 /// A row as one line of JSON, with its line feed.
-pub(super) fn line(fields: &Object) -> String {
+pub fn line(fields: &Object) -> String {
     serde_json::to_string(fields).expect("JSON values serialise") + "\n"
 }
