@@ -54,7 +54,7 @@ const SIGNS: [(Sign, &str); 11] = [
     ),
     (
         Sign::Harmless,
-        r"(?i)^\W*(ok|pass|passed|checking|compiling|download(ing|ed)|installing)\b | (?u:✓|✔|√)
+        r"(?i)^\W*(ok|pass|passed|checking|compiling|download(ing|ed)|installing)\b | (?u-i:✓|✔|√)
         | \b(ok|pass|passed)\W*$ | (^|\s)at\x20\S+\x20?\(\S+\)\s*$",
     ),
     (
@@ -68,7 +68,7 @@ const SIGNS: [(Sign, &str); 11] = [
         r"(?i)(^|[\s\]:])(fatal|error|panic|failure)(\[\w+\]|\x20[A-Z]+\d+)?[:!] | \#\#\[error\]
         | (?-i:[a-z](Error|Exception)(:|$)) | panicked\x20at | Traceback\x20\(most | segmentation\x20fault
         | assertion\x20fail | undefined\x20reference | ^\s*not\x20ok\b | ^(?-i:E\x20\x20\x20) | ---\x20FAIL | ^FAIL:
-        | (?u:✗|✖|✘|×|✕|●|❌)\x20 | \d\x20failing | ^\s*failures: | ^\s*\d+\)\x20\S",
+        | (?u-i:✗|✖|✘|×|✕|●|❌)\x20 | \d\x20failing | ^\s*failures: | ^\s*\d+\)\x20\S",
     ),
     (
         Sign::NoneFailed,
