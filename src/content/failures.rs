@@ -14,7 +14,10 @@ use super::escapes::TerminalText;
 /// How many errors stand out from the rest. With the end of the output, they fill about a screen.
 const LEADING_ERRORS: usize = 4;
 const LINES_ABOVE: usize = 1;
+/// Empty lines do not count.
 const LINES_BELOW: usize = 3;
+/// A longer line, such as a compiler's command, holds some word of failure by chance.
+const LONG_LINE_BYTES: usize = 500;
 /// How many lines with text are shown from the end of a failed command's output.
 const LAST_LINES: usize = 9;
 /// A line that scores under this share of the best is not taken for an error.
@@ -43,14 +46,14 @@ enum Sign {
 }
 
 /// The first pattern that a line matches gives its sign.
-const SIGNS: [(Sign, &str); 11] = [
+const SIGNS: [(Sign, &str); 10] = [
     (Sign::Command, r"^\$\x20 | ^\#\#\[group\]Run\x20"),
-    (Sign::Echo, r"(?i)build\x20exited"),
     (
         Sign::Exit,
-        r"(?i)(exited|completed|failed)\x20with\x20(exit\x20)?(code\x20|status\x20)?[1-9]\d*(\x20during\x20.*|\.?\s*)$
-        | job\x20failed | script\x20returned\x20exit | no\x20output\x20has\x20been\x20received
-        | exceeded\x20the\x20maximum",
+        r#""\x20(failed\x20and\x20)?exited\x20with\x20[1-9] | Process\x20completed\x20with\x20exit\x20code\x20[1-9]
+        | ^(Command\x20e|E)xited\x20with\x20code\x20(exit\x20status\x20)?[1-9] | ^ERROR:\x20Job\x20failed
+        | script\x20returned\x20exit\x20code | ^No\x20output\x20has\x20been\x20received
+        | The\x20job\x20.{0,60}exceeded\x20the\x20maximum"#,
     ),
     (
         Sign::Harmless,
@@ -61,14 +64,16 @@ const SIGNS: [(Sign, &str); 11] = [
         Sign::Echo,
         r"(?i)npm\x20(ERR!|error) | make(\[\d+\])?:\x20\*\*\* | recipe\x20for\x20target | build\x20fail(ed|ure)
         | exit(ed)?\x20(with\x20)?(code\x20|status\x20)?[1-9] | aborting\x20due\x20to | could\x20not\x20compile
-        | re-run | for\x20more\x20(information|details) | \[Help\x20\d\] | ^The\x20command\x20",
+        | re-run | for\x20more\x20(information|details) | \[Help\x20\d\] | ^The\x20command\x20
+        | execution\x20failed\x20for\x20task | failing\x20tests\.\x20see | are\x20test\x20failures",
     ),
     (
         Sign::Cause,
-        r"(?i)(^|[\s\]:])(fatal|error|panic|failure)(\[\w+\]|\x20[A-Z]+\d+)?[:!] | \#\#\[error\]
+        r"(?i)(^|[\s\]:/])(fatal|error|panic|failure)(\[\w+\]|\x20[A-Z]+\d+)?[:!] | \#\#\[error\]
         | (?-i:[a-z](Error|Exception)(:|$)) | panicked\x20at | Traceback\x20\(most | segmentation\x20fault
         | assertion\x20fail | undefined\x20reference | ^\s*not\x20ok\b | ^(?-i:E\x20\x20\x20) | ---\x20FAIL | ^FAIL:
-        | (?u-i:✗|✖|✘|×|✕|●|❌)\x20 | \d\x20failing | ^\s*failures: | ^\s*\d+\)\x20\S",
+        | (?u-i:✗|✖|✘|×|✕|●|❌)\x20 | \d\x20failing | ^\s*failures: | ^\s*\d+\)\x20\S
+        | ^e:\x20 | ^\s*\*\*\x20\(",
     ),
     (
         Sign::NoneFailed,
@@ -76,7 +81,8 @@ const SIGNS: [(Sign, &str); 11] = [
     ),
     (
         Sign::Verdict,
-        r"\b(FAIL|FAILED|FAILURES?|ERROR|FATAL)\b | \[error\]
+        r"\b(FAIL|FAILED|FAILURES?|ERROR|FATAL)\b | \[error\] | (^|\s)Error\x20(at|in|on|while)\b | \d:\d+\s+error\s
+        | command\x20not\x20found | No\x20such\x20file | Permission\x20denied | [Oo]ut\x20of\x20memory
         | (?i:\b[1-9]\d*\x20(errors?|fail(ed|ures?))\b | \bbut\x20(got|was|found)\b | ^\s*(expected|actual|received|got)\s*:)",
     ),
     (Sign::Warning, r"(?i)\bwarn(ing)?\b"),
@@ -85,7 +91,7 @@ const SIGNS: [(Sign, &str); 11] = [
         Sign::Word,
         r"(?i)(^|[\s\[({'])
         (errors?|fail(s|ed|ures?|ing)?|fatal|exception|cannot|can't|could\x20not|couldn't|unable\x20to|not\x20found
-        |no\x20such|denied|refused|timed\x20out|killed|aborted|crashed|undefined|(un)?expected|invalid|missing|mismatch)
+        |went\x20wrong|no\x20such|denied|refused|timed\x20out|killed|aborted|crashed|undefined|(un)?expected|invalid|missing|mismatch)
         ([\s\]):,!]|\.?$|\.\x20)",
     ),
 ];
@@ -112,6 +118,7 @@ impl Sign {
                 .any(|(text, style)| matches!(style.fg, Some(Color::Indexed(1 | 9))) && has_words(text))
         };
         match signs.next() {
+            Some(Self::Word | Self::Warning) if text.len() > LONG_LINE_BYTES => None,
             Some(Self::NoneFailed) if has_count_of_failures(text) => Some(Self::Verdict),
             None if is_red() => Some(Self::Word),
             sign => sign,
@@ -182,12 +189,9 @@ impl Failures {
         let mut scored = scored(&signs, &commands);
         let best = scored.iter().map(|line| line.score).fold(0.0, f32::max);
         scored.retain(|line| line.score >= best * LEAST_SHARE);
-        let around = |line: &Scored| Passage {
-            lines: line.line.saturating_sub(LINES_ABOVE)..log.line_count().min(line.line + LINES_BELOW + 1),
-            key_line: line.line,
-            weight: line.score / best,
-        };
-        let mut errors: Vec<Passage> = scored.iter().map(around).chain(exits).collect();
+        let around = |line: &Scored| passage_around(log, line.line, line.score / best);
+        let is_error = |line: &&Scored| line.sign.strength() >= Sign::Word.strength();
+        let mut errors: Vec<Passage> = scored.iter().filter(is_error).map(around).chain(exits).collect();
         errors.sort_by_key(|passage| passage.key_line);
 
         let first = &commands[0];
@@ -195,7 +199,8 @@ impl Failures {
         let mut leading = vec![command, ending(log, first)];
         for _ in 0..LEADING_ERRORS {
             let Some(next) = scored.iter().max_by(|a, b| a.score.total_cmp(&b.score)) else { break };
-            let (passage, sign, command) = (around(next), next.sign, next.command);
+            let Scored { sign, command, .. } = *next;
+            let passage = around(next);
             // More of the same adds little, so other commands and other kinds of sign get their turn.
             scored.retain(|line| !passage.lines.contains(&line.line));
             for line in &mut scored {
@@ -231,6 +236,12 @@ fn failed_commands(log: &TerminalText, signs: &[Option<Sign>]) -> Vec<Range<usiz
     commands
 }
 
+fn passage_around(log: &TerminalText, key_line: usize, weight: f32) -> Passage {
+    let below = (key_line + 1..log.line_count()).take(LINES_BELOW * 2);
+    let last = below.filter(|&line| !log.line(line).trim().is_empty()).take(LINES_BELOW).last();
+    Passage { lines: key_line.saturating_sub(LINES_ABOVE)..last.unwrap_or(key_line) + 1, key_line, weight }
+}
+
 /// The last lines of a command's output, where a cause with no sign of its own is most likely.
 fn ending(log: &TerminalText, output: &Range<usize>) -> Passage {
     let with_text = output.clone().rev().filter(|&line| !log.line(line).trim().is_empty());
@@ -253,7 +264,12 @@ fn scored(signs: &[Option<Sign>], commands: &[Range<usize>]) -> Vec<Scored> {
         let score = sign.strength() * place * if follows { 0.5 } else { 1.0 };
         Some(Scored { line, sign, command: command.map(|_| next), score })
     };
-    (0..signs.len()).filter_map(score).collect()
+    let mut scored: Vec<Scored> = (0..signs.len()).filter_map(score).collect();
+    // Later errors often only follow from the first, however far from the end that is.
+    if let Some(first) = scored.iter_mut().find(|line| line.command == Some(0) && line.sign == Sign::Cause) {
+        first.score *= 1.5;
+    }
+    scored
 }
 
 #[cfg(test)]

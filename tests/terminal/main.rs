@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod away;
+mod cards;
 mod coding;
 mod crashes;
 mod journeys;
@@ -10,6 +11,7 @@ mod pty;
 mod restoring;
 mod review;
 mod screens;
+mod stray_keys;
 #[allow(dead_code, reason = "the tests of the commands use other parts of it")]
 #[path = "../cli/support.rs"]
 mod support;

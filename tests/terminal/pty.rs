@@ -79,6 +79,21 @@ impl Pty {
         self.send(&keys.chars().map(|key| format!("\x1b[A{key}")).collect::<String>())
     }
 
+    /// Presses and releases the left button on the first place that shows `phrase`.
+    #[track_caller]
+    pub fn click(&mut self, phrase: &str) -> &mut Self {
+        let text = self.wait_for(phrase).text();
+        let (row, line) = text.lines().enumerate().find(|(_, line)| line.contains(phrase)).unwrap();
+        let column = line[..line.find(phrase).unwrap()].chars().count();
+        let place = format!("\x1b[<0;{};{}", column + 1, row + 1);
+        self.send(&format!("{place}M{place}m"))
+    }
+
+    pub fn pause(&mut self, milliseconds: u64) -> &mut Self {
+        std::thread::sleep(Duration::from_millis(milliseconds));
+        self
+    }
+
     pub fn resize(&mut self, columns: u16, rows: u16) -> &mut Self {
         let (size, rows, columns) = size(columns, rows);
         self.emulator.screen_mut().set_size(rows, columns);
@@ -140,6 +155,11 @@ impl Pty {
     #[track_caller]
     pub fn wait_for(&mut self, phrase: &str) -> &mut Self {
         self.wait_until(&format!("`{phrase}`"), |text| text.contains(phrase))
+    }
+
+    #[track_caller]
+    pub fn wait_until_gone(&mut self, phrase: &str) -> &mut Self {
+        self.wait_until(&format!("`{phrase}` to go"), |text| !text.contains(phrase))
     }
 
     /// Waits for the program to end, and returns its exit code.

@@ -32,7 +32,10 @@ pub fn push_turns(page: &mut Page, turns: &[Turn]) {
     let mut last_speaker = None;
     for turn in turns {
         let start = page.end();
-        page.landmark_of(LandmarkKind::Turn);
+        // The section's heading stands for the first turn.
+        if last_speaker.is_some() {
+            page.landmark_of(LandmarkKind::Turn);
+        }
         let starts_with_call = matches!(turn.items.first(), Some(TurnItem::Call(_)));
         // A run of calls reads as one turn.
         if last_speaker.replace(&turn.speaker) != Some(&turn.speaker) || !starts_with_call {
@@ -81,6 +84,7 @@ pub fn push_calls(page: &mut Page, calls: &[Call]) -> Highlights {
 fn push_call(page: &mut Page, call: &Call) -> Highlights {
     let start = page.end();
     page.push("● ", look::ACCENT);
+    page.hang();
     page.push(&one_line(&call.tool), look::HEADING);
     page.push("  ", look::PLAIN);
     let mut input_end = start;
@@ -159,6 +163,7 @@ pub fn push_result(page: &mut Page, tool: &str, result: &ToolResult) {
     } else {
         page.push("↳ ", look::QUIET);
     }
+    page.hang();
     if !tool.is_empty() {
         page.push(&format!("{tool}  "), look::STRONG);
     }

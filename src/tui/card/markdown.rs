@@ -42,6 +42,11 @@ fn set(page: &mut Page, markdown: &str, source: Source) {
             {
                 setter.text("__", look::PLAIN);
             }
+            // A template's instructions are mostly comments, which its readers never see.
+            Event::Start(Tag::HtmlBlock) if markdown[bytes.start..].trim_start().starts_with("<!--") => {
+                setter.start(Tag::HtmlBlock);
+                setter.open.last_mut().into_iter().for_each(|comment| comment.style = look::QUIET);
+            }
             event => setter.take(event),
         }
     }

@@ -13,6 +13,9 @@ use crate::workflow::coding::{AnswerChange, summary};
 
 const STEPS: &str = BUNDLED[0].1;
 
+/// Repeated, it is a log with folds inside folds.
+const FOLDED: &str = "\x1b[31merror: 界\x1b[0m\n\n1\n2\n3\n4\n5\n6\nKeyError: é\n7\n8\n9\n";
+
 /// A journal in memory.
 struct Book {
     blind: Blind,
@@ -212,6 +215,32 @@ fn a_failed_write_keeps_the_card_and_stops_keys_typed_ahead() {
 }
 
 #[test]
+fn a_key_answers_only_the_focused_question_and_otherwise_scrolls() {
+    let text: String = (1..=99).map(|line| format!("line {line}.\n")).collect();
+    let book = Book::of(STEPS, &[&text, "second"]);
+    let mut screen = book.open();
+    screen.keys("jj").hides("line 1.").hides("mj: J").keys("m").shows("No option of class has the key m");
+    screen.keys("pj");
+    assert_eq!(book.saved(), ["poll · J", ""]);
+}
+
+#[test]
+fn a_capital_g_scrolls_even_where_an_option_has_the_small_one() {
+    let book = Book::new(
+        r#"question = [{ id = "q", type = "choice", option = [{ id = "good" }, { id = "bad" }] }]"#,
+    );
+    book.open().keys("GgB");
+    assert_eq!(book.saved(), ["good", "bad", ""]);
+}
+
+#[test]
+fn escape_cancels_a_note_and_backspace_brings_it_back() {
+    let book = Book::new(STEPS);
+    book.open().keys(";kept\n; and more⎋").shows("Cancelled").keys("pm;second thoughts⎋⌫\npm");
+    assert_eq!(book.saved(), ["poll · M · “kept”", "poll · M · “second thoughts”", ""]);
+}
+
+#[test]
 fn a_held_key_gives_one_answer() {
     let book =
         Book::new(r#"question = [{ id = "ok", type = "choice", option = [{ id = "yes" }, { id = "no" }] }]"#);
@@ -249,7 +278,7 @@ fn a_long_card_scrolls_to_its_last_line_and_is_searched_in_any_case() {
 }
 
 #[test]
-fn a_wide_terminal_shows_every_meaning() {
+fn every_meaning_is_shown_where_the_card_leaves_room() {
     let book = Book::new(STEPS);
     let mut screen = book.open();
     screen
@@ -271,7 +300,7 @@ proptest! {
 
     #[test]
     fn whatever_is_pressed_the_screen_agrees_with_the_journal(events in trial::events("bbw123ud\n\n5y")) {
-        let book = Book::of(EVERY_KIND, &[HOSTILE, ""]);
+        let book = Book::of(EVERY_KIND, &[HOSTILE, "", &FOLDED.repeat(9)]);
         let mut screen = book.open();
         screen.keys("b1\n2\n").endure(&events);
         for (form, saved) in screen.host.screen.work.forms.iter().zip(&*book.answers.borrow()) {

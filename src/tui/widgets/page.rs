@@ -39,11 +39,12 @@ pub struct Landmark {
     pub kind: LandmarkKind,
 }
 
+/// The footer names the last of these that a page has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LandmarkKind {
     Section,
-    Turn,
     Error,
+    Turn,
 }
 
 /// Text that one row stands in for until it is opened.

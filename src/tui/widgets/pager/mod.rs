@@ -145,9 +145,18 @@ impl Pager {
             let is_in_view = |rows: Range<usize>| top <= rows.start && rows.end <= top + self.height();
             highlights.iter().filter(|(bytes, _)| is_in_view(rows_of(bytes))).map(|(_, weight)| weight).sum()
         };
-        let tops = highlights.iter().map(|(bytes, _)| rows_of(bytes).end.saturating_sub(self.height()));
-        let best = tops.max_by(|&a, &b| weight_in_view(a).total_cmp(&weight_in_view(b)).then(b.cmp(&a)));
-        self.top = best.unwrap_or(0);
+        let least_scrolled =
+            highlights.iter().map(|(bytes, _)| rows_of(bytes).end.saturating_sub(self.height()));
+        // A screen that starts at a heading is easier to take in than one that starts mid-section.
+        let next_heading = |top: usize| {
+            let mut rows = self.rows.iter().enumerate().skip(top).take(self.height());
+            rows.find(|(_, row)| self.page.is_heading(row.bytes.start)).map(|(position, _)| position)
+        };
+        let more_in_view =
+            |a: &usize, b: &usize| weight_in_view(*a).total_cmp(&weight_in_view(*b)).then(b.cmp(a));
+        let best = least_scrolled.max_by(more_in_view).unwrap_or(0);
+        let tidier = next_heading(best).filter(|&top| weight_in_view(top) >= weight_in_view(best));
+        self.top = tidier.unwrap_or(best);
         self.cursor =
             highlights.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(bytes, _)| bytes.start);
     }
