@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::reading::with_progress;
 use super::{output, shared};
 use crate::population::ReadOptions;
 use crate::study::{Access, CoderName};
@@ -67,10 +68,11 @@ struct FilterArgs {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let mut reviewed = Reviewed::open(&args.paths, Access::new(args.peek, "review"))?;
+    let mut reviewed = with_progress(|_| Reviewed::open(&args.paths, Access::new(args.peek, "review")))?;
     if let Some(file) = &args.rulings {
         let on_conflict = shared::on_conflict(args.replace);
-        let count = reviewed.rule_from_file(file, &args.reading, args.reviewer, on_conflict)?;
+        let count =
+            with_progress(|_| reviewed.rule_from_file(file, &args.reading, args.reviewer, on_conflict))?;
         let left = counted(unruled_count(&reviewed.revealed), "disagreement");
         output::say(format!("Recorded {}; {left} left.", counted(count, "ruling")));
         return Ok(());
@@ -82,5 +84,5 @@ pub fn run(args: Args) -> Result<()> {
         let Reviewed { study, revealed } = reviewed;
         return crate::tui::review(study.as_ref(), revealed, args.reviewer.as_ref(), filter, hiding);
     }
-    output::data(&reviewed.list(&filter, hiding, args.format.unwrap_or_default())?)
+    output::data(&with_progress(|_| reviewed.list(&filter, hiding, args.format.unwrap_or_default()))?)
 }

@@ -64,7 +64,7 @@ pub fn run(args: Args) -> Result<()> {
         [(replaced, "replaced"), (unchanged, "unchanged")].into_iter().filter(|(count, _)| *count > 0);
     let others: String = others.map(|(count, word)| format!(", {} {word}", thousands(count))).collect();
     output::say(format!("Saved {}{others}.", counted(new, "new answer")));
-    let sealed = if args.seal { desk.seal(Unanswered::Refuse) } else { Ok(()) };
+    let sealed = if args.seal { with_progress(|_| desk.seal(Unanswered::Refuse)) } else { Ok(()) };
     seal::say_progress(&desk);
     sealed
 }

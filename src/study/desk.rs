@@ -238,7 +238,7 @@ impl Desk {
             // An answer that also changes a value which was not sent back is a change of mind.
             let is_current = study.is_same_revision(&self.study);
             if is_current
-                && self.blind.answers[*card].as_ref().is_some_and(|old| changes_a_value(old, answer))
+                && self.blind.answers[*card].as_ref().is_some_and(|old| changes_a_kept_value(old, answer))
             {
                 replaces.append(&mut stands_in_for);
             }
@@ -322,9 +322,10 @@ impl Desk {
     }
 }
 
-fn changes_a_value(old: &Recorded, new: &Answer) -> bool {
+fn changes_a_kept_value(old: &Recorded, new: &Answer) -> bool {
     let mut pairs = old.answer.replies.iter().zip(&new.replies);
-    pairs.any(|pair| matches!(pair, (Reply::Given(old), Reply::Given(new)) if old != new))
+    !old.is_complete()
+        && pairs.any(|pair| matches!(pair, (Reply::Given(old), Reply::Given(new)) if old != new))
 }
 
 /// The refusal to change answers from a file, which may be older than they are. It names no card,

@@ -16,7 +16,7 @@ use super::fold::CardWork;
 use super::ids::Fingerprint;
 use super::journal::Entry;
 use super::texts::Texts;
-use super::{Blind, CoderName, Label, Study};
+use super::{Blind, CoderName, Label, Study, codebook_version};
 use crate::model::CardIndex;
 use crate::text::Result;
 
@@ -45,23 +45,38 @@ pub struct Sent {
     pub card: Option<Label>,
     /// The codebook's digest, unless it is today's.
     pub earlier_codebook: Option<Arc<str>>,
+    /// The codebook's number among the study's versions.
+    pub version: usize,
     /// The card already had its answer, and was there to hide which others had come back.
     pub is_padding: bool,
 }
 
 /// The packs that one coder has had.
 #[derive(Debug, Default)]
-pub struct Packs(HashMap<Label, Vec<Sent>>);
+pub struct Packs {
+    sent: HashMap<Label, Vec<Sent>>,
+    /// By card, the stamped label under which it has been packed as it now is.
+    stamps: HashMap<Label, Label>,
+}
 
 impl Packs {
     /// What this label has stood for. It is one thing at most, unless two copies of the study each
     /// packed the card, or format 1 did so twice.
     pub fn sent_as(&self, label: &Label) -> &[Sent] {
-        self.0.get(label).map_or(&[], Vec::as_slice)
+        self.sent.get(label).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn stamp_of(&self, card: &Label) -> Option<&Label> {
+        self.stamps.get(card)
     }
 
     fn add(&mut self, label: Label, sent: Sent) {
-        let meanings = self.0.entry(label).or_default();
+        if let Sent { card: Some(card), earlier_codebook: None, .. } = &sent
+            && unstamped(&label) != label
+        {
+            self.stamps.insert(card.clone(), label.clone());
+        }
+        let meanings = self.sent.entry(label).or_default();
         let is_same =
             |other: &&mut Sent| other.card == sent.card && other.earlier_codebook == sent.earlier_codebook;
         match meanings.iter_mut().find(is_same) {
@@ -93,12 +108,14 @@ impl Study {
         let mut packs = Packs::default();
         for (_, entry) in self.pack_log(&blind.coder)?.entries {
             let codebook = entry.codebook.unwrap_or_else(|| self.manifest_codebook(entry.revision));
+            let version = codebook_version(self.history(), self.revision_with(&codebook, entry.revision));
             let earlier_codebook = (codebook != self.codebook_digest).then(|| Arc::from(codebook));
             let sent = |label: &Label, text| Sent {
                 card: texts
                     .locate(self, &unstamped(label), text, entry.revision)
                     .map(|card| texts.label(card).clone()),
                 earlier_codebook: earlier_codebook.clone(),
+                version,
                 is_padding: entry.padding.binary_search(label).is_ok(),
             };
             for position in
@@ -107,7 +124,7 @@ impl Study {
                 let label = &blind.cards[position].card;
                 // Once a card has been answered, format 1's earlier packs have had their reply.
                 if blind.answers[position].is_some() {
-                    packs.0.remove(label);
+                    packs.sent.remove(label);
                 }
                 packs.add(label.clone(), sent(label, None));
             }

@@ -44,7 +44,7 @@ impl Overview {
 pub enum Opened {
     /// The cards that are theirs to answer or to change.
     Cards(Box<Desk>),
-    /// Their seat is sealed or closed.
+    /// They have sealed.
     Done(Box<Study>),
 }
 
@@ -53,9 +53,10 @@ pub fn open(study: &Study, coder: &CoderName) -> Result<Opened> {
     let study = study.reopen()?;
     let mut desk = study.desk(coder, Duration::ZERO)?;
     Recent::add(study.folder());
-    if desk.blind().standing != Standing::Coding {
+    if desk.blind().standing == Standing::Sealed {
         return Ok(Opened::Done(Box::new(study)));
     }
+    desk.blind().check_open()?;
     if desk.blind().cards.is_empty() {
         return Err(
             Error::new(format!("no card was dealt to `{coder}`")).hint("`blindcode seal` ends this seat")

@@ -4,7 +4,7 @@ use blindcode::codebook::{Reply, Value};
 use blindcode::study::{Access, Study, Verdict};
 use serde_json::json;
 
-use crate::fixture::{CODEBOOK, finished, number, reading, study};
+use crate::fixture::{CODEBOOK, finished, number, reading, second_reading, study};
 use crate::support::{Sandbox, assert_says};
 
 fn amend(sandbox: &Sandbox, from: &str, to: &str) -> String {
@@ -277,7 +277,8 @@ fn an_old_reply_does_not_displace_a_newer_one() {
     let sandbox = study("--coders 1");
     sandbox.write("old.json", sandbox.answers("s", "ann", |_| json!({ "kind": "idea" })));
     amend(&sandbox, "It is broken.", "It once worked.");
-    sandbox.write("new.json", sandbox.answers("s", "ann", |_| json!({ "kind": "bug", "size": 1 })));
+    sandbox.write("new.json", sandbox.answers("s", "ann", second_reading));
+    sandbox.fails("submit s --coder ann old.json --replace", &["from before an amendment"]);
     sandbox.ok("submit s --coder ann new.json");
     assert_says(&sandbox.ok("submit s --coder ann old.json").stderr, &["passed over 12 answers", "0 new"]);
     assert_eq!(sandbox.exported("answers", "r0", Some("ann"))["kind"], "bug");
@@ -295,4 +296,14 @@ fn an_answer_changed_in_a_kit_after_its_return_is_the_one_that_goes_back() {
     amend(&sandbox, "It is broken.", "It once worked.");
     sandbox.ok("submit s --coder ann kit --replace");
     assert_eq!(sandbox.seat("ann"), json!({ "assigned": 12, "answered": 0, "sealed": false }));
+}
+
+#[test]
+fn a_value_changed_while_its_card_was_back_for_another_is_not_restored() {
+    let sandbox = study("--coders 1");
+    sandbox.code("s", "ann", |_| json!({ "kind": "bug", "size": 1, "hours": 1 }));
+    amend(&sandbox, "{ id = 1 }", "{ id = 1, means = \"Small.\" }");
+    sandbox.code("s", "ann", |_| json!({ "size": 2, "hours": 5 }));
+    amend(&sandbox, "{ id = 1, means = \"Small.\" }", "{ id = 1 }");
+    assert_eq!(sandbox.exported("answers", "r0", Some("ann"))["hours"], 5);
 }

@@ -1,6 +1,7 @@
 //! Random work in several copies of a study, merged by git and by a sync tool, against a model.
 //!
-//! `BLINDCODE_SEQUENCES=1000 cargo test --test cli merging` runs more than the usual few.
+//! `BLINDCODE_SEQUENCES=1000 cargo test --test cli merging` runs more than the usual few, and
+//! `BLINDCODE_FIRST_SEED` runs others.
 
 mod folders;
 mod model;
@@ -13,7 +14,9 @@ const STEPS: usize = 40;
 
 #[test]
 fn merged_copies_hold_what_the_model_does_in_any_order_and_by_either_method() {
-    let sequences = std::env::var("BLINDCODE_SEQUENCES").map_or(8, |count| count.parse().unwrap());
+    let setting = |name: &str, usual: u64| std::env::var(name).map_or(usual, |value| value.parse().unwrap());
+    let sequences = setting("BLINDCODE_SEQUENCES", 8);
+    let first_seed = setting("BLINDCODE_FIRST_SEED", 0);
     let run = |seed: u64| {
         let mut team = Team::new(seed);
         (0..STEPS).for_each(|_| team.step());
@@ -27,7 +30,7 @@ fn merged_copies_hold_what_the_model_does_in_any_order_and_by_either_method() {
         }
         team.acknowledged()
     };
-    let seeds: Vec<u64> = (0..sequences).collect();
+    let seeds: Vec<u64> = (first_seed..first_seed + sequences).collect();
     let acknowledged: usize = std::thread::scope(|scope| {
         let halves = seeds.chunks(seeds.len().div_ceil(2));
         let workers: Vec<_> =

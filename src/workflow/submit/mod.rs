@@ -131,7 +131,7 @@ impl Reply {
 /// Reads each row against the codebook that its pack had. The fold sends back what has changed since.
 fn read_reply(study: &Study, blind: &Blind, rows: Vec<Row>, request: &Request) -> Result<Reply> {
     blind.check_ready()?;
-    let sorted = packed::sort(rows, blind, &study.packs(blind)?, request.on_conflict)?;
+    let sorted = packed::sort(rows, study, blind, request.on_conflict)?;
     let is_amended = codebook_version(study.history(), study.revision()) > 1;
     let terms = Terms {
         values: ValueReader { aliases: &request.aliases, decimal: request.options.decimal, has_rule: false },
@@ -144,7 +144,7 @@ fn read_reply(study: &Study, blind: &Blind, rows: Vec<Row>, request: &Request) -
     reply.add(study.clone(), check(blind, &sorted.current, &terms)?);
 
     let positions: HashMap<&Label, usize> = blind.cards.iter().map(|card| &card.card).zip(0..).collect();
-    let mut overtaken = 0;
+    let mut overtaken = sorted.overtaken;
     let mut repeated = Problems::default();
     for (codebook, rows) in &sorted.earlier {
         let Some(earlier) = study.under_codebook(codebook) else {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use crate::population::Row;
-use crate::study::{Blind, Label, OnConflict, Packs};
+use crate::study::{Blind, Label, OnConflict, Study, codebook_version};
 use crate::text::{Error, Problems, Result, fold_name, scalar_text};
 
 #[derive(Default)]
@@ -21,15 +21,19 @@ pub(super) struct SortedRows {
     pub other_text: usize,
     /// How many are about cards that were packed only to hide which others had come back.
     pub padding: usize,
+    /// How many are about cards that have since been answered under a later codebook.
+    pub overtaken: usize,
 }
 
-/// `OnConflict::Replace` vouches that rows with no stamp were answered under today's codebook.
+/// `OnConflict::Replace` vouches that rows with no stamp were answered under today's codebook, unless
+/// the coder has been sent a stamp to say so with.
 pub(super) fn sort(
     rows: Vec<Row>,
+    study: &Study,
     blind: &Blind,
-    packs: &Packs,
     on_conflict: OnConflict,
 ) -> Result<SortedRows> {
+    let packs = study.packs(blind)?;
     let positions: HashMap<&Label, usize> = blind.cards.iter().map(|card| &card.card).zip(0..).collect();
     let mut sorted = SortedRows::default();
     let mut problems = Problems::default();
@@ -43,6 +47,16 @@ pub(super) fn sort(
         let is_vouched_for = on_conflict == OnConflict::Replace
             && sent.card.as_ref() == Some(&label)
             && meanings.iter().all(|other| other.card == sent.card);
+        if let Some(stamped) = packs.stamp_of(&label)
+            && is_vouched_for
+        {
+            let error = Error::new(format!("{label} is the label of a pack from before an amendment"));
+            let hint = format!(
+                "an answer under today's codebook goes by {stamped}; an old reply needs no `--replace`"
+            );
+            problems.push(error.at(row.place).hint(hint));
+            continue;
+        }
         if meanings.len() > 1 && !is_vouched_for {
             let error = Error::new(format!("{label} was packed twice, with different text or codebooks"));
             problems.push(error.at(row.place).hint("pack it again, and answer from that pack"));
@@ -53,8 +67,12 @@ pub(super) fn sort(
             continue;
         };
         *field = blind.cards[position].card.as_str().into();
+        let answer = blind.answers[position].as_ref().filter(|recorded| recorded.is_complete());
+        let is_overtaken = answer
+            .is_some_and(|recorded| codebook_version(study.history(), recorded.revision) > sent.version);
         match &sent.earlier_codebook {
-            _ if sent.is_padding && blind.is_answered(position) && on_conflict == OnConflict::Refuse => {
+            Some(_) if is_overtaken && !is_vouched_for => sorted.overtaken += 1,
+            _ if sent.is_padding && answer.is_some() && on_conflict == OnConflict::Refuse => {
                 sorted.padding += 1
             }
             Some(codebook) if !is_vouched_for => {

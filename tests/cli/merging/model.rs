@@ -9,6 +9,7 @@ pub type Wordings = [usize; 3];
 pub type Known = BTreeSet<usize>;
 
 /// Something that the program acknowledged.
+#[derive(Debug)]
 pub struct Deed {
     pub what: What,
     /// The deeds that its copy had heard of.
@@ -17,6 +18,7 @@ pub struct Deed {
     pub in_force: Wordings,
 }
 
+#[derive(Debug)]
 pub enum What {
     /// `seen` is the codebook before the coder, which is an old one for a late reply.
     Answer {
@@ -50,6 +52,18 @@ pub struct Model<'a> {
 impl Model<'_> {
     fn known(&self) -> impl Iterator<Item = (usize, &Deed)> {
         self.known.iter().map(|&number| (number, &self.deeds[number]))
+    }
+
+    /// What is known to have been done to a row, for the message of a test that fails.
+    pub fn story(&self, of_row: &str) -> String {
+        let is_on_row = |deed: &Deed| match &deed.what {
+            What::Answer { row, .. } | What::Withdrawal { row, .. } | What::Ruling { row, .. } => {
+                row == of_row
+            }
+            What::Amendment(_) | What::Extension { .. } => true,
+        };
+        let deeds = self.known().filter(|(_, deed)| is_on_row(deed));
+        deeds.map(|(number, deed)| format!("{number}: {deed:?}\n")).collect()
     }
 
     /// The codebooks that may stand: those of the amendments that no other was made after.

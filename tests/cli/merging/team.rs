@@ -237,11 +237,12 @@ impl Team {
 
     /// Makes a kit if there is none. Otherwise answers in it, and sends it to this copy.
     fn use_kit(&mut self, copy: &mut Copy, coder: &'static str) {
-        let is_own = |number: &usize| match &self.deeds[*number].what {
+        let is_in_kit = |number: &usize| match &self.deeds[*number].what {
             What::Answer { coder: other, .. } | What::Withdrawal { coder: other, .. } => *other == coder,
-            _ => false,
+            What::Ruling { .. } => false,
+            What::Amendment(_) | What::Extension { .. } => true,
         };
-        let known: Known = copy.known.iter().copied().filter(is_own).collect();
+        let known: Known = copy.known.iter().copied().filter(is_in_kit).collect();
         let mut kit = match self.kits.iter().position(|(other, _)| *other == coder) {
             Some(position) => self.kits.swap_remove(position).1,
             None => {
@@ -251,7 +252,11 @@ impl Team {
             }
         };
         self.answer(&mut kit, coder);
-        if self.stream.below(2) == 0 && self.submit(copy, coder, &kit.folder.join("s")).is_some() {
+        // A kit brings answers, and not the revisions that it takes to read them.
+        let is_revision =
+            |number: &usize| matches!(self.deeds[*number].what, What::Amendment(_) | What::Extension { .. });
+        let can_read_it = !kit.known.difference(&copy.known).any(is_revision);
+        if can_read_it && self.submit(copy, coder, &kit.folder.join("s")).is_some() {
             copy.known.extend(&kit.known);
         }
         self.kits.push((coder, kit));
@@ -332,8 +337,13 @@ impl Team {
             let answers: Vec<_> =
                 revealed.coders.iter().map(|coder| chosen(coder.reply(index, question))).collect();
             let ruling = revealed.rulings.get(&(index, question)).and_then(|ruling| chosen(&ruling.reply));
-            assert_eq!(answers, CODERS.map(|coder| model.answer(coder, &row, now)), "seed {seed}: {row}");
-            assert_eq!(ruling, model.ruling(&row, now), "seed {seed}: the ruling on {row}");
+            assert_eq!(
+                answers,
+                CODERS.map(|coder| model.answer(coder, &row, now)),
+                "seed {seed}, under {now:?}:\n{}",
+                model.story(&row)
+            );
+            assert_eq!(ruling, model.ruling(&row, now), "seed {seed}, under {now:?}:\n{}", model.story(&row));
             cards.insert(card.card.to_string(), (row, answers, ruling));
         }
         Outcome {
