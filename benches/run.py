@@ -96,9 +96,9 @@ def screen() -> Iterator[Line]:
     def coding(study: str) -> Screen:
         return Screen(ours(f"code studies/{study} --coder ann"), b"verdict")
 
-    def latency(work: str, study: str, key: bytes) -> Line:
+    def latency(work: str, study: str, keys: list[bytes]) -> Line:
         program = coding(study)
-        times = sorted(program.press(key) for _ in range(300))
+        times = sorted(program.press(keys[turn % len(keys)]) for turn in range(300))
         program.close()
         slow = times[len(times) * 99 // 100 - 1]
         measured = f"median {duration(statistics.median(times))}, 99% under {duration(slow)}"
@@ -107,8 +107,9 @@ def screen() -> Iterator[Line]:
     once(draw("steps-100k.jsonl", "-n 10000", "studies/large"))
     once(draw("long-card.jsonl", "-n 1", "studies/long"))
     yield ["At the screen", "Time", "Target"]
-    yield latency("Key to next card, sync included", "large", b"y")
-    yield latency("Scrolling a 5 MB card by pages", "long", b"\x1b[6~")
+    # The same answer twice in a row would be ignored as a doubled key.
+    yield latency("Key to next card, sync included", "large", [b"y", b"n"])
+    yield latency("Scrolling a 5 MB card by pages", "long", [b"\x1b[6~"])
     openings = []
     for _ in range(2 * ROUNDS + 1):
         program = coding("large")

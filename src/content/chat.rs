@@ -132,7 +132,7 @@ pub fn turns(value: &Value) -> Option<Vec<Turn>> {
     if !has_known_role || !messages.iter().all(|message| has_role(message) || message.get("type").is_some()) {
         return None;
     }
-    let mut conversation = Conversation::default();
+    let mut conversation = TurnBuilder::default();
     for message in messages {
         conversation.add_message(message.as_object()?.clone());
     }
@@ -160,13 +160,13 @@ pub fn written_turns(text: &str) -> Option<Vec<Turn>> {
 }
 
 #[derive(Default)]
-struct Conversation {
+struct TurnBuilder {
     turns: Vec<Turn>,
     /// By id, the turn and the item of each call that has no result yet, oldest first.
     waiting: HashMap<String, std::collections::VecDeque<(usize, usize)>>,
 }
 
-impl Conversation {
+impl TurnBuilder {
     fn add_message(&mut self, mut message: Object) {
         let Some(speaker) = take(&mut message, &["role", "from"]).map(|role| readable(&role)) else {
             // OpenAI's Responses format lists calls and results beside the messages.

@@ -17,7 +17,7 @@ const MOST_PARSED_BYTES: usize = 4 << 20;
 const SAMPLED_LINES: usize = 100;
 
 #[derive(Debug, PartialEq)]
-pub enum Content<'card> {
+pub enum SectionContent<'card> {
     Empty,
     Text(Cow<'card, str>),
     Markdown(Cow<'card, str>),
@@ -29,30 +29,34 @@ pub enum Content<'card> {
     /// What set a step off: the results of the step before, each with its tool's name.
     Results(Vec<(String, ToolResult)>),
     /// An object that has a chat among its members.
-    Members(Vec<(String, Content<'static>)>),
+    Members(Vec<(String, SectionContent<'static>)>),
 }
 
 /// A section's text as `shown_as` says, or else as its title and the text itself suggest.
-pub fn read_content<'card>(title: &str, text: &'card str, shown_as: Option<ShownAs>) -> Content<'card> {
+pub fn read_content<'card>(
+    title: &str,
+    text: &'card str,
+    shown_as: Option<ShownAs>,
+) -> SectionContent<'card> {
     if text.trim().is_empty() {
-        return Content::Empty;
+        return SectionContent::Empty;
     }
     let text = pictures::named(text);
     match shown_as {
-        Some(ShownAs::Text) => Content::Text(text),
-        Some(ShownAs::Markdown) => Content::Markdown(text),
-        Some(ShownAs::Log) => Content::Log(text),
-        Some(ShownAs::Diff) => Content::Diff(text),
-        Some(ShownAs::Json) => json_document(&text).map_or(Content::Text(text), Content::Json),
-        Some(ShownAs::Chat) => structured(&text).unwrap_or(Content::Text(text)),
-        None if text.len() > MOST_PARSED_BYTES && !text.starts_with("- ") => Content::Log(text),
+        Some(ShownAs::Text) => SectionContent::Text(text),
+        Some(ShownAs::Markdown) => SectionContent::Markdown(text),
+        Some(ShownAs::Log) => SectionContent::Log(text),
+        Some(ShownAs::Diff) => SectionContent::Diff(text),
+        Some(ShownAs::Json) => json_document(&text).map_or(SectionContent::Text(text), SectionContent::Json),
+        Some(ShownAs::Chat) => structured(&text).unwrap_or(SectionContent::Text(text)),
+        None if text.len() > MOST_PARSED_BYTES && !text.starts_with("- ") => SectionContent::Log(text),
         None => structured(&text).unwrap_or_else(|| unstructured(title, text)),
     }
 }
 
 /// What one speaker said, in which no further conversation is looked for.
-pub fn read_words(text: &str) -> Content<'_> {
-    json_document(text).map_or_else(|| unstructured("", text.into()), Content::Json)
+pub fn read_words(text: &str) -> SectionContent<'_> {
+    json_document(text).map_or_else(|| unstructured("", text.into()), SectionContent::Json)
 }
 
 /// The list or object that `text` spells in JSON.
@@ -60,35 +64,38 @@ pub fn json_document(text: &str) -> Option<Value> {
     text.trim_start().starts_with(['{', '[']).then(|| serde_json::from_str(text).ok())?
 }
 
-fn structured(text: &str) -> Option<Content<'static>> {
+fn structured(text: &str) -> Option<SectionContent<'static>> {
     if let Some(value) = json_document(text) {
-        return Some(conversation(&value).unwrap_or(Content::Json(value)));
+        return Some(conversation(&value).unwrap_or(SectionContent::Json(value)));
     }
     if let Some(results) = tool_results(text) {
-        return Some(Content::Results(results));
+        return Some(SectionContent::Results(results));
     }
     let value = outline::parse(text);
     let has_members = |value: &Value| match value {
         Value::Array(items) => items.iter().all(|item| item.as_object().is_some_and(|item| item.len() > 1)),
         _ => false,
     };
-    let chat = value.as_ref().and_then(conversation).or_else(|| chat::written_turns(text).map(Content::Chat));
+    let chat =
+        value.as_ref().and_then(conversation).or_else(|| chat::written_turns(text).map(SectionContent::Chat));
     // Markdown in one item of a list of records must not restyle the others.
-    chat.or_else(|| value.filter(has_members).map(|_| Content::Text(text.to_owned().into())))
+    chat.or_else(|| value.filter(has_members).map(|_| SectionContent::Text(text.to_owned().into())))
 }
 
-fn conversation(value: &Value) -> Option<Content<'static>> {
+fn conversation(value: &Value) -> Option<SectionContent<'static>> {
     let Value::Object(members) = value else {
-        return chat::turns(value).map(Content::Chat).or_else(|| chat::calls(value).map(Content::Calls));
+        return chat::turns(value)
+            .map(SectionContent::Chat)
+            .or_else(|| chat::calls(value).map(SectionContent::Calls));
     };
     let member = |(name, value): (&String, &Value)| {
-        (name.clone(), conversation(value).unwrap_or_else(|| Content::Text(readable(value).into())))
+        (name.clone(), conversation(value).unwrap_or_else(|| SectionContent::Text(readable(value).into())))
     };
     let members: Vec<_> = members.iter().map(member).collect();
     members
         .iter()
-        .any(|(_, content)| !matches!(content, Content::Text(_)))
-        .then_some(Content::Members(members))
+        .any(|(_, content)| !matches!(content, SectionContent::Text(_)))
+        .then_some(SectionContent::Members(members))
 }
 
 /// The results in a trigger, as `steps` writes it.
@@ -130,7 +137,7 @@ static MARKDOWN_LINE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-fn unstructured<'card>(title: &str, text: Cow<'card, str>) -> Content<'card> {
+fn unstructured<'card>(title: &str, text: Cow<'card, str>) -> SectionContent<'card> {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
     let mut sample: Vec<&str> = lines.by_ref().take(SAMPLED_LINES).collect();
     let has_fence = sample.iter().any(|line| line.trim_start().starts_with("```"));
@@ -143,16 +150,21 @@ fn unstructured<'card>(title: &str, text: Cow<'card, str>) -> Content<'card> {
     let has_escapes = memchr::memmem::find(text.as_bytes(), b"\x1b[").is_some();
     // People paste logs into what they write, and then their own words must not be folded away.
     let is_written = has_fence || (markdown_lines > 0 && !has_escapes && machine_lines * 2 < sample.len());
+    let is_prose = |line: &&str| {
+        (line.split_whitespace().count() > 7 || MARKDOWN_LINE.is_match(line.as_bytes()))
+            && !MACHINE_LINE.is_match(line.as_bytes())
+    };
+    let is_introduced = sample.first().is_some_and(is_prose);
     if is_diff(&text) {
-        Content::Diff(text)
+        SectionContent::Diff(text)
     } else if title.split(|c: char| !c.is_alphanumeric()).any(names_log) && !has_fence {
-        Content::Log(text)
+        SectionContent::Log(text)
     } else if is_written {
-        Content::Markdown(text)
-    } else if has_escapes || (sample.len() > 5 && machine_lines * 4 >= sample.len()) {
-        Content::Log(text)
+        SectionContent::Markdown(text)
+    } else if has_escapes || (!is_introduced && sample.len() > 5 && machine_lines * 4 >= sample.len()) {
+        SectionContent::Log(text)
     } else {
-        Content::Text(text)
+        SectionContent::Text(text)
     }
 }
 
@@ -170,6 +182,7 @@ mod tests {
             ("## Steps\n\nRun `make`.", "Markdown"),
             (&format!("It fails:\n```\n\x1b[31m{build}```"), "Markdown"),
             (&build, "Log"),
+            (&format!("I only ran the build as the manual says, and got this:\n{build}"), "Text"),
             ("\x1b[32mok\x1b[0m", "Log"),
             ("--- a/x\n+++ b/x\n@@ -1 +1 @@\n-`a`\n+`b`", "Diff"),
             (r#"{"a": [1, null]}"#, "Json"),
@@ -188,8 +201,11 @@ mod tests {
 
     #[test]
     fn the_codebook_and_then_the_title_have_the_last_word() {
-        assert_eq!(read_content("build_log", "one\ntwo", None), Content::Log("one\ntwo".into()));
-        assert_eq!(read_content("log", "# one", Some(ShownAs::Text)), Content::Text("# one".into()));
-        assert_eq!(read_content("x", "not JSON", Some(ShownAs::Json)), Content::Text("not JSON".into()));
+        assert_eq!(read_content("build_log", "one\ntwo", None), SectionContent::Log("one\ntwo".into()));
+        assert_eq!(read_content("log", "# one", Some(ShownAs::Text)), SectionContent::Text("# one".into()));
+        assert_eq!(
+            read_content("x", "not JSON", Some(ShownAs::Json)),
+            SectionContent::Text("not JSON".into())
+        );
     }
 }

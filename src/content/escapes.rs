@@ -58,7 +58,7 @@ pub struct TerminalText {
 
 impl TerminalText {
     pub fn new(source: &str) -> Self {
-        let mut writer = Writer::default();
+        let mut writer = TerminalWriter::default();
         writer.output.text.reserve(source.len() + 1);
         source.lines().for_each(|line| writer.write_line(line));
         writer.output
@@ -94,7 +94,7 @@ impl TerminalText {
 }
 
 #[derive(Default)]
-struct Writer {
+struct TerminalWriter {
     output: TerminalText,
     style: Style,
     /// A carriage return has come, so the next text replaces the line.
@@ -103,7 +103,7 @@ struct Writer {
     has_erased: bool,
 }
 
-impl Writer {
+impl TerminalWriter {
     fn write_line(&mut self, mut rest: &str) {
         let start = self.output.text.len();
         self.output.starts.push(start);

@@ -14,10 +14,10 @@ mod pictures;
 use std::borrow::Cow;
 
 pub use chat::{Call, Role, ToolResult, Turn, TurnItem};
-pub use detect::{Content, is_diff, json_document, read_words};
+pub use detect::{SectionContent, is_diff, json_document, read_words};
 pub use escapes::{TerminalText, without_escapes};
 pub use failures::{Failures, Passage};
-pub use parts::{Part, Purpose, parts_of, purposes};
+pub use parts::{CardPart, SectionRole, parts_of, section_roles};
 
 /// Every word of `text`, with terminal escapes removed and pictures named.
 pub fn plain_text(text: &str) -> Cow<'_, str> {

@@ -159,7 +159,10 @@ fn widen(affects: &mut Affects, wanted: &str, old: &Codebook, new: &Codebook) ->
 }
 
 fn warnings(study: &Study, new: &Codebook, affects: &Affects) -> Result<Vec<Warning>> {
-    let sections = (study.codebook().sections != new.sections).then_some(Warning::SectionsChanged);
+    let old_sections = &study.codebook().sections;
+    let has_same_text = old_sections.len() == new.sections.len()
+        && old_sections.iter().zip(&new.sections).all(|(old, new)| old.has_same_text(new));
+    let sections = (!has_same_text).then_some(Warning::SectionsChanged);
     let rules = study.design()?.rules.into_iter().filter(|rule| affects.contains_key(&rule.question));
     Ok(sections
         .into_iter()

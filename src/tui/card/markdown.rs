@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use ratatui::style::Style;
 
-use super::table::Table;
+use super::table::MarkdownTable;
 use super::{diff, log};
 use crate::content::{is_diff, without_escapes};
 use crate::tui::look;
@@ -16,7 +16,7 @@ const MOST_MARGIN: usize = 32;
 const CODE_ROWS: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
+enum MarkdownKind {
     /// Its paragraphs are reflowed, and its headings are the page's.
     Guide,
     /// Its line breaks stay, as on a tracker or in a chat, and no heading can pass for a section's.
@@ -24,17 +24,29 @@ enum Source {
 }
 
 pub fn push_guide(page: &mut Page, markdown: &str) {
-    set(page, markdown, Source::Guide);
+    set(page, markdown, MarkdownKind::Guide);
 }
 
 pub fn push_markdown(page: &mut Page, markdown: &str) {
-    set(page, &without_escapes(markdown), Source::Card);
+    set(page, &without_escapes(markdown), MarkdownKind::Card);
 }
 
-fn set(page: &mut Page, markdown: &str, source: Source) {
+fn set(page: &mut Page, markdown: &str, kind: MarkdownKind) {
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS;
-    let mut setter = Setter { page, source, open: Vec::new(), is_gap_due: false, held: None, table: None };
+    let mut setter = Setter { page, kind, open: Vec::new(), is_gap_due: false, held: None, table: None };
+    let mut read_to = 0;
     for (event, bytes) in Parser::new_ext(markdown, options).into_offset_iter() {
+        // Markdown drops the definitions of links, and any cells beyond a table's last column.
+        match event {
+            Event::End(TagEnd::TableRow) => setter.push_dropped(&markdown[read_to.min(bytes.end)..bytes.end]),
+            _ if setter.open.is_empty() => {
+                setter.push_dropped(&markdown[read_to.min(bytes.start)..bytes.start])
+            }
+            _ => {}
+        }
+        if !matches!(event, Event::Start(_)) {
+            read_to = read_to.max(bytes.end);
+        }
         match event {
             // `__init__` is far more often a name than bold text.
             Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)
@@ -50,18 +62,19 @@ fn set(page: &mut Page, markdown: &str, source: Source) {
             event => setter.take(event),
         }
     }
+    setter.push_dropped(&markdown[read_to..]);
     page.end_line();
 }
 
 struct Setter<'page, 'text> {
     page: &'page mut Page,
-    source: Source,
+    kind: MarkdownKind,
     open: Vec<OpenTag<'text>>,
     /// A block has ended, so an empty line comes before the next.
     is_gap_due: bool,
     /// The text so far of something that is set only once it is whole.
     held: Option<String>,
-    table: Option<Table>,
+    table: Option<MarkdownTable>,
 }
 
 struct OpenTag<'text> {
@@ -84,7 +97,7 @@ impl<'text> Setter<'_, 'text> {
                 self.text(&text, look::PLAIN)
             }
             Event::TaskListMarker(is_done) => self.text(if is_done { "[x] " } else { "[ ] " }, look::ACCENT),
-            Event::SoftBreak if self.source == Source::Guide => self.text(" ", look::PLAIN),
+            Event::SoftBreak if self.kind == MarkdownKind::Guide => self.text(" ", look::PLAIN),
             Event::SoftBreak | Event::HardBreak => self.text("\n", look::PLAIN),
             Event::Rule => {
                 self.begin_block();
@@ -100,7 +113,7 @@ impl<'text> Setter<'_, 'text> {
 
     /// The page or the table's cell that text goes to.
     fn target(&mut self) -> &mut Page {
-        self.table.as_mut().and_then(Table::open_cell).unwrap_or(self.page)
+        self.table.as_mut().and_then(MarkdownTable::open_cell).unwrap_or(self.page)
     }
 
     fn text(&mut self, text: &str, style: Style) {
@@ -109,6 +122,17 @@ impl<'text> Setter<'_, 'text> {
             Some(held) => held.push_str(text),
             None => self.target().push(text, style),
         }
+    }
+
+    fn push_dropped(&mut self, source: &str) {
+        if !source.contains(char::is_alphanumeric) {
+            return;
+        }
+        if self.table.is_none() {
+            self.begin_block();
+            self.is_gap_due = true;
+        }
+        self.text(source.trim_end().trim_start_matches(['\r', '\n']), look::QUIET);
     }
 
     fn begin_block(&mut self) {
@@ -129,7 +153,7 @@ impl<'text> Setter<'_, 'text> {
             // The first paragraph of an item or a quote follows its mark.
             Tag::Paragraph if !self.is_gap_due => {}
             Tag::Paragraph | Tag::HtmlBlock | Tag::List(_) => self.begin_block(),
-            Tag::Heading { .. } if self.source == Source::Guide => self.held = Some(String::new()),
+            Tag::Heading { .. } if self.kind == MarkdownKind::Guide => self.held = Some(String::new()),
             Tag::Heading { .. } => {
                 self.begin_block();
                 if outer_margin == 0 {
@@ -151,10 +175,10 @@ impl<'text> Setter<'_, 'text> {
             Tag::Item => self.start_item(),
             Tag::Table(alignments) => {
                 self.begin_block();
-                self.table = Some(Table::new(alignments.clone()));
+                self.table = Some(MarkdownTable::new(alignments.clone()));
             }
-            Tag::TableHead | Tag::TableRow => self.table.iter_mut().for_each(Table::add_row),
-            Tag::TableCell => self.table.iter_mut().for_each(Table::add_cell),
+            Tag::TableHead | Tag::TableRow => self.table.iter_mut().for_each(MarkdownTable::add_row),
+            Tag::TableCell => self.table.iter_mut().for_each(MarkdownTable::add_cell),
             Tag::Image { .. } => self.text("[picture] ", look::QUIET),
             _ => {}
         }

@@ -16,7 +16,7 @@ pub use pane::{CardPane, Placement};
 use super::look;
 use super::widgets::page::{FoldLabel, Page, own_indent};
 use crate::codebook::SectionSpec;
-use crate::content::{Content, Part, Purpose, parts_of};
+use crate::content::{CardPart, SectionContent, SectionRole, parts_of};
 use crate::study::Section;
 
 /// How many rows stay in view of the context that leads straight to what is to be coded.
@@ -29,36 +29,37 @@ type Highlights = Vec<(Range<usize>, f32)>;
 
 fn push_card(page: &mut Page, sections: &[Section], specs: &[SectionSpec]) {
     let parts = parts_of(sections, specs);
-    let first_own = parts.iter().position(|part| part.purpose == Purpose::ToCode).unwrap_or(0);
-    let mut part_above = None;
+    let first_own = parts.iter().position(|part| part.role == SectionRole::ToCode).unwrap_or(0);
+    let mut part_above: Option<Range<usize>> = None;
     let mut is_lead_taken = false;
     for (position, part) in parts.iter().enumerate() {
         let start = page.end();
-        if part.purpose == Purpose::Context {
+        if part.role == SectionRole::Context {
             push_context(page, part, if position + 1 == first_own { LEAD_UP_ROWS } else { 0 });
             continue;
         }
         let mut highlights = push_own(page, part);
-        let has_calls = matches!(part.contents[..], [Content::Calls(_)]);
+        let has_calls = matches!(part.contents[..], [SectionContent::Calls(_)]);
         if has_calls {
             // The section above a step's calls has its words.
-            highlights.extend(part_above.map(|words| (words, 1.5)));
+            if let Some(words) = &part_above {
+                highlights.extend([(words.start..words.start + 1, 1.5), (words.clone(), 0.5)]);
+            }
         } else if is_lead_taken {
             highlights.clear();
         }
         if position == first_own {
             highlights.push((start..start + 1, 0.4));
             highlights.push((start..page.end(), 0.1));
-            highlights.push((start..page.end().min(start + BRIEF_BYTES), 0.1));
         }
         highlights.into_iter().for_each(|(bytes, weight)| page.highlight(bytes, weight));
         is_lead_taken |= page.end() - start > BRIEF_BYTES;
-        part_above = Some(start..start + 1);
+        part_above = Some(start..page.end());
     }
 }
 
-fn push_own(page: &mut Page, part: &Part) -> Highlights {
-    if part.contents == [Content::Empty] {
+fn push_own(page: &mut Page, part: &CardPart) -> Highlights {
+    if part.contents == [SectionContent::Empty] {
         page.close_heading(&format!("{} (empty)", part.title), look::QUIET);
     } else {
         page.close_heading(&part.title, look::HEADING);
@@ -66,7 +67,7 @@ fn push_own(page: &mut Page, part: &Part) -> Highlights {
     part.contents.iter().flat_map(|content| push_content(page, content)).collect()
 }
 
-fn push_context(page: &mut Page, part: &Part, rows_in_view: usize) {
+fn push_context(page: &mut Page, part: &CardPart, rows_in_view: usize) {
     let start = page.end();
     page.close_heading(&part.title, look::QUIET.bold());
     let body = page.end();
@@ -87,23 +88,23 @@ fn push_stored(page: &mut Page, sections: &[Section]) {
     }
 }
 
-fn push_content(page: &mut Page, content: &Content) -> Highlights {
+fn push_content(page: &mut Page, content: &SectionContent) -> Highlights {
     match content {
-        Content::Empty => {}
-        Content::Text(text) => push_text(page, text),
-        Content::Markdown(text) => markdown::push_markdown(page, text),
-        Content::Log(text) => return log::push_log(page, text),
-        Content::Diff(text) => diff::push_diff(page, text),
-        Content::Json(value) => json::push_json(page, value),
-        Content::Chat(turns) => chat::push_turns(page, turns),
-        Content::Calls(calls) => return chat::push_calls(page, calls),
-        Content::Results(results) => {
+        SectionContent::Empty => {}
+        SectionContent::Text(text) => push_text(page, text),
+        SectionContent::Markdown(text) => markdown::push_markdown(page, text),
+        SectionContent::Log(text) => return log::push_log(page, text),
+        SectionContent::Diff(text) => diff::push_diff(page, text),
+        SectionContent::Json(value) => json::push_json(page, value),
+        SectionContent::Chat(turns) => chat::push_turns(page, turns),
+        SectionContent::Calls(calls) => return chat::push_calls(page, calls),
+        SectionContent::Results(results) => {
             results.iter().for_each(|(tool, result)| chat::push_result(page, tool, result))
         }
-        Content::Members(members) => {
+        SectionContent::Members(members) => {
             for (name, content) in members {
                 page.push(&format!("{name}: "), look::STRONG);
-                if !matches!(content, Content::Text(text) if !text.contains('\n')) {
+                if !matches!(content, SectionContent::Text(text) if !text.contains('\n')) {
                     page.end_line();
                 }
                 page.indented(2, |page| _ = push_content(page, content));
@@ -139,7 +140,60 @@ fn name_length(line: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::tui::widgets::page::Shape;
+
+    /// Bits of every kind of content. Each `§` becomes a word of its own.
+    const PIECES: [&str; 26] = [
+        "\n",
+        "\n\n",
+        "\n  ",
+        "\n    ",
+        "\n- ",
+        " § ",
+        "§\n§\n§\n§\n§\n§\n§\n§\n§\n§\n§\n",
+        "\n- role: user\n  content: § ",
+        "\n- role: tool\n  content:\n    § \n    § ",
+        "\n- name: Edit\n  input:\n    old_str: § \n    new_str: § ",
+        "Result of Bash:\n",
+        "\nerror: § ",
+        "\x1b[31m ",
+        "\n```\n",
+        "\n# ",
+        " **§** ",
+        " [§](§) ",
+        "\n> ",
+        "\n1. ",
+        "\n| § | § |\n|---|--:|\n| § | 界 |\n\n",
+        "\n@@ -1 +1 @@\n-§\n",
+        "\nHuman: ",
+        "\nAssistant: ",
+        "\n<!-- § -->\n",
+        "\n\n[§]: §\n\n",
+        "\n\n| § |\n|---|\n| § | § |\n\n",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 400, ..crate::tui::trial::config() })]
+
+        #[test]
+        fn no_word_of_a_card_is_lost_and_folds_hide_only_what_they_cover(
+            pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 1..14),
+        ) {
+            let pattern = pieces.concat();
+            let words: Vec<String> = (0..pattern.matches('§').count()).map(|number| format!("w{number}x")).collect();
+            let text = words.iter().fold(pattern.trim_start().to_owned(), |text, word| text.replacen('§', word, 1));
+            let mut page = Page::default();
+            push_card(&mut page, &[Section { title: "Body".into(), text }], &[]);
+            prop_assert_eq!(words.iter().find(|word| !page.text().contains(*word)), None);
+
+            let rows = page.rows(Shape { wrap_at: Some(30), is_airy: false }, &vec![false; page.folds().len()]);
+            let covered: String = rows.iter().map(|row| &page.text()[row.bytes.clone()]).collect();
+            prop_assert_eq!(covered.replace('\n', ""), page.text().replace('\n', ""));
+        }
+    }
 
     #[test]
     fn diffs_and_outlines_in_text_are_coloured_with_no_character_lost() {

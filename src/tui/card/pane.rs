@@ -9,7 +9,7 @@ use crate::codebook::{Question, SectionSpec};
 use crate::study::Section;
 use crate::tui::keys::{self, Action};
 use crate::tui::look;
-use crate::tui::widgets::options::{Panel, takes_key};
+use crate::tui::widgets::options::{QuestionPanel, takes_key};
 use crate::tui::widgets::page::Page;
 use crate::tui::widgets::pager::Pager;
 
@@ -99,7 +99,7 @@ impl CardPane {
         frame: &mut Frame,
         mut area: Rect,
         placement: Placement,
-        panel: Panel,
+        panel: QuestionPanel,
         mut label: Line,
     ) {
         let place = match placement {

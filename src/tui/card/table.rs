@@ -14,13 +14,13 @@ const MOST_WIDTH: usize = 78;
 const LEAST_COLUMN: usize = 10;
 const DIVIDER: &str = " │ ";
 
-pub struct Table {
+pub struct MarkdownTable {
     alignments: Vec<Alignment>,
     /// The first is the head. Each cell is one line.
     rows: Vec<Vec<Page>>,
 }
 
-impl Table {
+impl MarkdownTable {
     pub fn new(alignments: Vec<Alignment>) -> Self {
         Self { alignments, rows: Vec::new() }
     }

@@ -13,7 +13,7 @@ mod view;
 use std::time::Instant;
 
 pub use state::Coding;
-use state::{Effect, Overlay};
+use state::{CodingEffect, CodingOverlay};
 
 use super::keys::Action;
 use super::place::Place;
@@ -49,13 +49,13 @@ pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
 }
 
 /// Returns where to go, if the effect ends the screen.
-fn perform(coding: &mut Coding, desk: &mut Desk, effect: Effect) -> Option<Place> {
+fn perform(coding: &mut Coding, desk: &mut Desk, effect: CodingEffect) -> Option<Place> {
     match effect {
-        Effect::Write(change) => {
+        CodingEffect::Write(change) => {
             let result = change.write(desk);
             coding.written(result, Instant::now()).and_then(|effect| perform(coding, desk, effect))
         }
-        Effect::Seal => {
+        CodingEffect::Seal => {
             match coding.work.seal(desk) {
                 Ok(Sealing::Sealed) => return Some(Place::Waiting(desk.study().clone())),
                 Ok(Sealing::Revised) => coding.revise(desk.blind()),
@@ -63,13 +63,13 @@ fn perform(coding: &mut Coding, desk: &mut Desk, effect: Effect) -> Option<Place
             }
             None
         }
-        Effect::Leave => Some(Place::Back),
-        Effect::Quit => Some(Place::Exit),
+        CodingEffect::Leave => Some(Place::Back),
+        CodingEffect::Quit => Some(Place::Exit),
     }
 }
 
 fn look_for_revision(coding: &mut Coding, desk: &mut Desk) {
-    if matches!(coding.overlay, Some(Overlay::Note(_) | Overlay::Field(_))) {
+    if matches!(coding.overlay, Some(CodingOverlay::Note(_) | CodingOverlay::Field(_))) {
         return;
     }
     match desk.refresh() {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::state::{Arrival, Coding, Command, Effect, Then};
+use super::state::{CardArrival, Coding, CodingCommand, CodingEffect, Then};
 use crate::study::Blind;
 use crate::text::Result;
 use crate::tui::keys::Action;
@@ -12,7 +12,7 @@ use crate::workflow::coding::{AnswerChange, Undone, has_marks};
 
 impl Coding {
     /// Saves the card's draft if it is complete and new.
-    pub(super) fn save(&mut self, card: usize, then: Then) -> Option<Effect> {
+    pub(super) fn save(&mut self, card: usize, then: Then) -> Option<CodingEffect> {
         match self.work.change_to_save(card) {
             Some(change) => self.write(change, then),
             None => self.follow(then),
@@ -20,22 +20,22 @@ impl Coding {
     }
 
     /// Saves a change to a finished card. Any other waits for its last answer.
-    pub(super) fn amend(&mut self, card: usize, then: Then) -> Option<Effect> {
+    pub(super) fn amend(&mut self, card: usize, then: Then) -> Option<CodingEffect> {
         if self.work.forms[card].is_done { self.save(card, then) } else { self.follow(then) }
     }
 
-    fn write(&mut self, change: AnswerChange, then: Then) -> Option<Effect> {
+    fn write(&mut self, change: AnswerChange, then: Then) -> Option<CodingEffect> {
         self.pending = Some((change.clone(), then));
-        Some(Effect::Write(change))
+        Some(CodingEffect::Write(change))
     }
 
-    /// Takes the result of an [`Effect::Write`].
-    pub fn written(&mut self, result: Result<()>, now: Instant) -> Option<Effect> {
+    /// Takes the result of an [`CodingEffect::Write`].
+    pub fn written(&mut self, result: Result<()>, now: Instant) -> Option<CodingEffect> {
         if let Err(error) = result {
             // A box, so that keys typed ahead for the next card cannot land on this one.
             let menu = Menu::new("Not saved", error.to_string())
-                .item(None, "Try again", Command::Retry)
-                .item(None, "Go back to the card", Command::Close);
+                .item(None, "Try again", CodingCommand::Retry)
+                .item(None, "Go back to the card", CodingCommand::Close);
             self.show(menu);
             self.notice = None;
             return None;
@@ -51,7 +51,7 @@ impl Coding {
         self.follow(then)
     }
 
-    fn follow(&mut self, then: Then) -> Option<Effect> {
+    fn follow(&mut self, then: Then) -> Option<CodingEffect> {
         let unanswered = self.work.next_unanswered(self.current);
         let in_order = Some(self.current + 1).filter(|&next| next < self.work.forms.len());
         match then {
@@ -71,16 +71,16 @@ impl Coding {
             Some(card) => {
                 self.open(card);
                 let has_work = self.form().is_done || has_marks(&self.form().draft.answer);
-                self.arrival = if has_work { Arrival::Returned } else { Arrival::Fresh };
+                self.arrival = if has_work { CardArrival::Returned } else { CardArrival::Fresh };
             }
             None => {
-                self.arrival = Arrival::Settled;
+                self.arrival = CardArrival::Settled;
                 self.offer_seal();
             }
         }
     }
 
-    pub(super) fn undo(&mut self) -> Option<Effect> {
+    pub(super) fn undo(&mut self) -> Option<CodingEffect> {
         let Some(Undone { card, question, change }) = self.work.undo() else {
             self.warn("There is nothing to undo. ← goes back to earlier cards.");
             return None;
@@ -89,7 +89,7 @@ impl Coding {
             self.open(card);
         }
         self.set_focus(question);
-        self.arrival = Arrival::Settled;
+        self.arrival = CardArrival::Settled;
         self.tell(Notice::done(format!("Undone on {}.", self.form().card.card)));
         self.write(change?, Then::Stay)
     }
@@ -100,6 +100,6 @@ impl Coding {
         self.work.keep_notes_of(earlier.work);
         let message = "Its codebook or its cards have changed. Saved answers stand unless the change sent them \
                        back. On a card that you had not finished, your note is kept; answer and flag it afresh.";
-        self.show(Menu::new("The study was revised", message).item(None, "Go on", Command::Close));
+        self.show(Menu::new("The study was revised", message).item(None, "Go on", CodingCommand::Close));
     }
 }

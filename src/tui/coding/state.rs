@@ -17,30 +17,30 @@ pub struct Coding {
     /// The option that has been stepped to.
     pub(super) cursor: Option<usize>,
     pub(super) pane: CardPane,
-    pub(super) overlay: Option<Overlay>,
+    pub(super) overlay: Option<CodingOverlay>,
     /// The text that the last key cancelled, for Backspace to bring back.
-    pub(super) cancelled: Option<Overlay>,
+    pub(super) cancelled: Option<CodingOverlay>,
     pub(super) notice: Option<Notice>,
     /// The card that was last saved and left.
     pub(super) previous: Option<usize>,
     /// The last key ended a card, or led to one from a menu.
     pub(super) has_moved_on: bool,
-    pub(super) arrival: Arrival,
+    pub(super) arrival: CardArrival,
     /// The write that has been asked for, and what follows it.
     pub(super) pending: Option<(AnswerChange, Then)>,
     pub(super) pace: Pace,
 }
 
-pub(super) enum Overlay {
+pub(super) enum CodingOverlay {
     Note(Editor),
     /// The answer to a number or text question.
     Field(Editor),
-    Menu(Menu<Command>),
+    Menu(Menu<CodingCommand>),
 }
 
 /// Whether a flag or note may have been meant for the card before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Arrival {
+pub(super) enum CardArrival {
     Settled,
     /// The screen has moved on by itself, and nothing has been answered since.
     Fresh,
@@ -51,7 +51,7 @@ pub(super) enum Arrival {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
+pub enum CodingEffect {
     Write(AnswerChange),
     Seal,
     Leave,
@@ -70,7 +70,7 @@ pub(super) enum Then {
 
 /// What a menu's item does.
 #[derive(Clone)]
-pub(super) enum Command {
+pub(super) enum CodingCommand {
     Close,
     Open(usize),
     Pick(usize),
@@ -78,8 +78,8 @@ pub(super) enum Command {
     OfferSeal,
     Retry,
     /// Does this, after a warning if some work is not saved.
-    End(Effect),
-    EndAnyway(Effect),
+    End(CodingEffect),
+    EndAnyway(CodingEffect),
 }
 
 impl Coding {
@@ -96,7 +96,7 @@ impl Coding {
             notice: blind.torn.clone().map(Notice::warning),
             previous: None,
             has_moved_on: false,
-            arrival: Arrival::Settled,
+            arrival: CardArrival::Settled,
             pending: None,
             pace: Pace::default(),
         };
@@ -125,7 +125,7 @@ impl Coding {
 
     pub(super) fn open(&mut self, card: usize) {
         self.current = card;
-        self.arrival = Arrival::Settled;
+        self.arrival = CardArrival::Settled;
         self.show_card();
         self.set_focus(self.form().first_stop(&self.work.codebook));
     }

@@ -4,7 +4,7 @@ use std::time::Instant;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use proptest::prelude::*;
 
-use super::{Coding, Effect};
+use super::{Coding, CodingEffect};
 use crate::codebook::{Answer, BUNDLED, Codebook, Reply, Value};
 use crate::study::{Blind, Recorded, Standing};
 use crate::text::Error;
@@ -21,7 +21,7 @@ struct Book {
     blind: Blind,
     answers: RefCell<Vec<Option<Answer>>>,
     is_full: Cell<bool>,
-    ended: RefCell<Option<Effect>>,
+    ended: RefCell<Option<CodingEffect>>,
 }
 
 impl Book {
@@ -45,12 +45,12 @@ impl Book {
         &self.blind.codebook
     }
 
-    fn open(&self) -> Trial<Coding, impl FnMut(&mut Coding, Effect)> {
+    fn open(&self) -> Trial<Coding, impl FnMut(&mut Coding, CodingEffect)> {
         Trial::new(Coding::new(&self.blind), |coding: &mut Coding, effect| self.perform(coding, effect))
     }
 
-    fn perform(&self, coding: &mut Coding, effect: Effect) {
-        let Effect::Write(AnswerChange { card, answer }) = effect else {
+    fn perform(&self, coding: &mut Coding, effect: CodingEffect) {
+        let CodingEffect::Write(AnswerChange { card, answer }) = effect else {
             return *self.ended.borrow_mut() = Some(effect);
         };
         let result = if self.is_full.get() { Err(Error::new("no space left")) } else { Ok(()) };
@@ -98,7 +98,7 @@ fn a_skipped_card_comes_round_again_before_the_offer_to_seal() {
     book.open().keys("→pmpm").shows("first").keys("pm").shows("All 3 cards answered").keys("sy");
     assert_eq!(*book.ended.borrow(), None);
     book.open().keys("pmpmpm\n");
-    assert_eq!(*book.ended.borrow(), Some(Effect::Seal));
+    assert_eq!(*book.ended.borrow(), Some(CodingEffect::Seal));
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_note_on_an_unfinished_card_is_kept_and_holds_up_quitting() {
     assert_eq!(*book.ended.borrow(), None);
     screen.keys("\npm←;, very\x03");
     assert_eq!(book.saved()[0], "poll · M · “unsure, very”");
-    assert_eq!(*book.ended.borrow(), Some(Effect::Quit));
+    assert_eq!(*book.ended.borrow(), Some(CodingEffect::Quit));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use tui_input::InputRequest;
 
-use super::state::{Coding, Effect, Overlay, Then};
+use super::state::{Coding, CodingEffect, CodingOverlay, Then};
 use crate::codebook::{Kind, Reply};
 use crate::tui::keys::Action;
 use crate::tui::widgets::editor::{CANCELLED, Editor};
@@ -17,12 +17,12 @@ impl Coding {
         if let Some(character) = first {
             editor.update(&Action::Edit(InputRequest::InsertChar(character)));
         }
-        self.overlay = Some(Overlay::Field(editor));
+        self.overlay = Some(CodingOverlay::Field(editor));
     }
 
-    pub(super) fn in_field(&mut self, mut editor: Editor, action: Action) -> Option<Effect> {
+    pub(super) fn in_field(&mut self, mut editor: Editor, action: Action) -> Option<CodingEffect> {
         if !self.keeps_text(&mut editor, &action) {
-            return self.go_on_typing(Overlay::Field(editor), &action);
+            return self.go_on_typing(CodingOverlay::Field(editor), &action);
         }
         let reply = self.question().read(&editor.text().trim().into());
         let is_lacking = matches!(reply, Ok(Reply::Missing)) && self.question().is_required();
@@ -35,15 +35,15 @@ impl Coding {
             (Err(_), Action::Quit) => self.on_card(Action::Quit),
             (Err(error), _) => {
                 self.notice = Some(error.into());
-                self.overlay = Some(Overlay::Field(editor));
+                self.overlay = Some(CodingOverlay::Field(editor));
                 None
             }
         }
     }
 
-    pub(super) fn in_note(&mut self, mut editor: Editor, action: Action) -> Option<Effect> {
+    pub(super) fn in_note(&mut self, mut editor: Editor, action: Action) -> Option<CodingEffect> {
         if !self.keeps_text(&mut editor, &action) {
-            return self.go_on_typing(Overlay::Note(editor), &action);
+            return self.go_on_typing(CodingOverlay::Note(editor), &action);
         }
         if editor.text().trim() != self.form().draft.answer.note {
             self.work.set_note(self.current, self.focus, editor.text().trim());
@@ -61,7 +61,7 @@ impl Coding {
         matches!(action, Action::Enter | Action::Tab | Action::BackTab | Action::Quit)
     }
 
-    fn go_on_typing(&mut self, overlay: Overlay, action: &Action) -> Option<Effect> {
+    fn go_on_typing(&mut self, overlay: CodingOverlay, action: &Action) -> Option<CodingEffect> {
         if *action == Action::Escape {
             self.cancelled = Some(overlay);
             self.warn(CANCELLED);
@@ -71,7 +71,7 @@ impl Coding {
         None
     }
 
-    fn after_typing(&mut self, action: &Action) -> Option<Effect> {
+    fn after_typing(&mut self, action: &Action) -> Option<CodingEffect> {
         if matches!(action, Action::Tab | Action::BackTab) {
             self.on_card(action.clone());
         }

@@ -3,7 +3,7 @@
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::state::{Arrival, Coding, Command, Effect, Overlay, Then};
+use super::state::{CardArrival, Coding, CodingCommand, CodingEffect, CodingOverlay, Then};
 use crate::codebook::{Codebook, Kind, Reply, Value};
 use crate::tui::keys::{Action, Mode, Scroll};
 use crate::tui::screen::Screen;
@@ -12,19 +12,19 @@ use crate::tui::widgets::options::{self, reply_for_key, reply_for_option};
 use crate::workflow::coding::has_marks;
 
 impl Screen for Coding {
-    type Effect = Effect;
+    type Effect = CodingEffect;
 
     fn mode(&self) -> Mode {
         match &self.overlay {
-            Some(Overlay::Menu(menu)) => menu.mode(),
-            Some(Overlay::Note(_) | Overlay::Field(_)) => Mode::Typing,
+            Some(CodingOverlay::Menu(menu)) => menu.mode(),
+            Some(CodingOverlay::Note(_) | CodingOverlay::Field(_)) => Mode::Typing,
             None => {
                 self.pane.pager.mode().unwrap_or(if self.is_typed() { Mode::Filling } else { Mode::Choosing })
             }
         }
     }
 
-    fn update(&mut self, action: Action) -> Option<Effect> {
+    fn update(&mut self, action: Action) -> Option<CodingEffect> {
         let mut cancelled = None;
         if !matches!(action, Action::Scroll(_)) {
             self.notice = None;
@@ -32,9 +32,9 @@ impl Screen for Coding {
         }
         self.has_moved_on &= matches!(action, Action::Scroll(Scroll::Wheel(_)));
         match self.overlay.take() {
-            Some(Overlay::Menu(menu)) => self.in_menu(menu, action),
-            Some(Overlay::Note(editor)) => self.in_note(editor, action),
-            Some(Overlay::Field(editor)) => self.in_field(editor, action),
+            Some(CodingOverlay::Menu(menu)) => self.in_menu(menu, action),
+            Some(CodingOverlay::Note(editor)) => self.in_note(editor, action),
+            Some(CodingOverlay::Field(editor)) => self.in_field(editor, action),
             None if action == Action::Undo && cancelled.is_some() => {
                 self.overlay = cancelled;
                 None
@@ -69,7 +69,7 @@ impl Coding {
         matches!(self.question().kind, Kind::Number | Kind::Text)
     }
 
-    pub(super) fn on_card(&mut self, action: Action) -> Option<Effect> {
+    pub(super) fn on_card(&mut self, action: Action) -> Option<CodingEffect> {
         match action {
             Action::Char(character) if self.is_typed() => self.start_typing(Some(character)),
             Action::Char(key) => return self.press(key),
@@ -79,8 +79,10 @@ impl Coding {
             Action::Flag => return self.toggle_flag(),
             Action::Undo => return self.undo(),
             Action::Reopen => return self.reopen(),
-            Action::Quit => return self.command(Command::End(Effect::Quit)),
-            Action::Note => self.overlay = Some(Overlay::Note(Editor::new(&self.form().draft.answer.note))),
+            Action::Quit => return self.command(CodingCommand::End(CodingEffect::Quit)),
+            Action::Note => {
+                self.overlay = Some(CodingOverlay::Note(Editor::new(&self.form().draft.answer.note)))
+            }
             Action::Previous if self.current == 0 => self.warn("This is the first card."),
             Action::Previous => self.turn_to(self.current - 1),
             Action::Next => self.skip(),
@@ -89,7 +91,7 @@ impl Coding {
             Action::NextOption => self.step_option(1),
             Action::PreviousOption => self.step_option(-1),
             Action::NameOption if self.question().kind.has_options() => {
-                self.show(options::picker(self.question(), Command::Pick));
+                self.show(options::picker(self.question(), CodingCommand::Pick));
             }
             Action::Cards => self.list_cards(),
             Action::Escape => self.offer_menu(),
@@ -125,7 +127,7 @@ impl Coding {
         self.cursor = self.options(self.focus).stepped(step);
     }
 
-    fn press(&mut self, key: char) -> Option<Effect> {
+    fn press(&mut self, key: char) -> Option<CodingEffect> {
         let Some(reply) = reply_for_key(self.question(), &self.form().replies()[self.focus], key) else {
             self.warn(format!("No option of {} has the key {key}.", self.question().id));
             return None;
@@ -133,12 +135,12 @@ impl Coding {
         self.give(reply)
     }
 
-    pub(super) fn pick(&mut self, option: usize) -> Option<Effect> {
+    pub(super) fn pick(&mut self, option: usize) -> Option<CodingEffect> {
         self.give(reply_for_option(self.question(), &self.form().replies()[self.focus], option))
     }
 
     /// Takes an option of the focused question. Labels stay open until Enter.
-    fn give(&mut self, reply: Reply) -> Option<Effect> {
+    fn give(&mut self, reply: Reply) -> Option<CodingEffect> {
         if self.question().kind != Kind::Labels {
             return self.answer(reply);
         }
@@ -149,13 +151,13 @@ impl Coding {
 
     pub(super) fn set_reply(&mut self, reply: Reply) {
         self.work.set_reply(self.current, self.focus, reply);
-        if self.arrival != Arrival::Stray {
-            self.arrival = Arrival::Settled;
+        if self.arrival != CardArrival::Stray {
+            self.arrival = CardArrival::Settled;
         }
     }
 
     /// Ends the focused question, and goes on to the next one or the next card.
-    pub(super) fn answer(&mut self, reply: Reply) -> Option<Effect> {
+    pub(super) fn answer(&mut self, reply: Reply) -> Option<CodingEffect> {
         let was_open = self.form().open_questions(&self.work.codebook);
         self.set_reply(reply);
         let stop = self.form().stop_after(&self.work.codebook, self.focus, &was_open);
@@ -163,7 +165,7 @@ impl Coding {
         self.save(self.current, if stop.is_some() { Then::Stay } else { Then::MoveOn })
     }
 
-    fn enter(&mut self) -> Option<Effect> {
+    fn enter(&mut self) -> Option<CodingEffect> {
         let reply = self.form().replies()[self.focus].clone();
         let is_lacking = reply == Reply::Missing && self.question().is_required();
         match (self.question().kind, self.cursor) {
@@ -178,7 +180,7 @@ impl Coding {
         None
     }
 
-    fn toggle_flag(&mut self) -> Option<Effect> {
+    fn toggle_flag(&mut self) -> Option<CodingEffect> {
         self.work.toggle_flag(self.current, self.focus);
         if !self.form().open_questions(&self.work.codebook).contains(&self.focus) {
             self.set_focus(self.form().first_stop(&self.work.codebook));
@@ -189,26 +191,26 @@ impl Coding {
 
     pub(super) fn marked(&mut self) {
         match self.arrival {
-            Arrival::Settled => {}
-            Arrival::Returned => self.warn(format!(
+            CardArrival::Settled => {}
+            CardArrival::Returned => self.warn(format!(
                 "That went on the new card, {}. Backspace takes it back.",
                 self.form().card.card
             )),
-            _ if has_marks(&self.form().draft.answer) => self.arrival = Arrival::Stray,
-            _ => self.arrival = Arrival::Fresh,
+            _ if has_marks(&self.form().draft.answer) => self.arrival = CardArrival::Stray,
+            _ => self.arrival = CardArrival::Fresh,
         }
     }
 
-    fn reopen(&mut self) -> Option<Effect> {
+    fn reopen(&mut self) -> Option<CodingEffect> {
         let previous = self.previous.filter(|&previous| previous != self.current)?;
-        if self.arrival != Arrival::Stray {
+        if self.arrival != CardArrival::Stray {
             self.turn_to(previous);
             return None;
         }
         self.work.move_marks(self.current, previous);
         self.set_focus(self.form().first_stop(&self.work.codebook));
         self.marked();
-        if self.arrival == Arrival::Stray {
+        if self.arrival == CardArrival::Stray {
             self.warn(format!("That flag does not apply to {}.", self.work.forms[previous].card.card));
         }
         self.amend(previous, Then::Stay)

@@ -4,12 +4,12 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::state::{Arrival, Coding, Overlay};
+use super::state::{CardArrival, Coding, CodingOverlay};
 use crate::codebook::{Applies, Kind, Reply};
 use crate::text::thousands;
 use crate::tui::card::Placement;
 use crate::tui::look;
-use crate::tui::widgets::options::{Options, Panel};
+use crate::tui::widgets::options::{Options, QuestionPanel};
 use crate::tui::widgets::wrap::{at_most, clipped, hanging, wrapped};
 use crate::workflow::coding::{is_set, summary};
 
@@ -25,7 +25,7 @@ impl Coding {
             |width| questions.clone().map(|focus| self.side_panel(focus, width).height()).max().unwrap_or(0);
         let placement = pane.placement(frame, area, rows_at);
         let panel = match placement {
-            Placement::Hidden => Panel::default(),
+            Placement::Hidden => QuestionPanel::default(),
             Placement::Below { most_rows } => {
                 self.options(self.focus).panel(look::inset(area).width, area.height.into(), most_rows)
             }
@@ -34,7 +34,7 @@ impl Coding {
         let tabs = self.tabs(area.width.saturating_sub(32));
         pane.view(frame, area, placement, panel, tabs);
         self.pane = pane;
-        if let Some(Overlay::Menu(menu)) = &mut self.overlay {
+        if let Some(CodingOverlay::Menu(menu)) = &mut self.overlay {
             let above_strip = Rect { height: whole.height - 1, ..whole };
             menu.view(frame, above_strip);
         }
@@ -73,8 +73,8 @@ impl Coding {
         ) {
             (Some(notice), _) => at_most(notice.lines(width), 3),
             (None, Some(previous))
-                if matches!(self.arrival, Arrival::Fresh | Arrival::Stray)
-                    && matches!(self.overlay, Some(Overlay::Note(_))) =>
+                if matches!(self.arrival, CardArrival::Fresh | CardArrival::Stray)
+                    && matches!(self.overlay, Some(CodingOverlay::Note(_))) =>
             {
                 let text = format!(
                     "This is the new card. Enter and then < moves the note to {}.",
@@ -82,7 +82,7 @@ impl Coding {
                 );
                 wrapped(&text, width, look::NOTABLE)
             }
-            (None, Some(previous)) if self.arrival == Arrival::Stray => {
+            (None, Some(previous)) if self.arrival == CardArrival::Stray => {
                 let (here, there) = (&self.form().card.card, &previous.card.card);
                 let text = format!("That went on the new card, {here}. Meant for {there}? < moves it there.");
                 wrapped(&text, width, look::NOTABLE.bold().reversed())
@@ -108,8 +108,10 @@ impl Coding {
     fn typing(&self, frame: &mut Frame, area: &mut Rect) {
         let (width, answer) = (look::inset(*area).width, &self.form().draft.answer);
         let (editor, lead) = match &self.overlay {
-            Some(Overlay::Note(editor)) => (editor, format!("Note on {} › ", self.form().card.card)),
-            Some(Overlay::Field(editor)) => (editor, format!("{} › ", clipped(&self.question().id, 16))),
+            Some(CodingOverlay::Note(editor)) => (editor, format!("Note on {} › ", self.form().card.card)),
+            Some(CodingOverlay::Field(editor)) => {
+                (editor, format!("{} › ", clipped(&self.question().id, 16)))
+            }
             _ => {
                 let mut lines = Vec::from_iter(
                     answer.flagged.then(|| Line::styled("⚑ Marked for review", look::NOTABLE.bold())),
@@ -138,8 +140,8 @@ impl Coding {
     }
 
     /// A line for each question, and every meaning for the one that has the focus.
-    fn side_panel(&self, focus: usize, width: u16) -> Panel {
-        let mut panel = Panel::default();
+    fn side_panel(&self, focus: usize, width: u16) -> QuestionPanel {
+        let mut panel = QuestionPanel::default();
         for question in 0..self.work.codebook.questions.len() {
             if question == focus {
                 let options = self.options(question);

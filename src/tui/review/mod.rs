@@ -9,8 +9,8 @@ mod tests;
 mod update;
 mod view;
 
-use state::Effect;
 pub use state::Review;
+use state::ReviewEffect;
 
 use super::keys::Action;
 use super::place::Place;
@@ -48,22 +48,22 @@ impl OpenReview {
     }
 
     /// Returns where to go, if the effect ends the screen.
-    fn perform(&mut self, effect: Effect) -> Result<Option<Place>> {
+    fn perform(&mut self, effect: ReviewEffect) -> Result<Option<Place>> {
         let review = &mut self.host.screen;
         match (effect, &self.study) {
-            (Effect::SignIn(reviewer), _) => self.sign_in(&reviewer)?,
-            (Effect::Rule(verdict), _) => {
+            (ReviewEffect::SignIn(reviewer), _) => self.sign_in(&reviewer)?,
+            (ReviewEffect::Rule(verdict), _) => {
                 let result = self.desk.as_mut().map(|desk| desk.rule(&mut review.work.revealed, &[verdict]));
                 result.into_iter().for_each(|result| review.written(result));
             }
-            (Effect::Report, Some(study)) => {
+            (ReviewEffect::Report, Some(study)) => {
                 return Place::report(study, review.work.revealed.clone()).map(Some);
             }
-            (Effect::Report, None) => {
+            (ReviewEffect::Report, None) => {
                 review.warn("A report takes the study, and these are its coders' files alone.")
             }
-            (Effect::Leave, _) => return Ok(Some(Place::Back)),
-            (Effect::Quit, _) => return Ok(Some(Place::Exit)),
+            (ReviewEffect::Leave, _) => return Ok(Some(Place::Back)),
+            (ReviewEffect::Quit, _) => return Ok(Some(Place::Exit)),
         }
         Ok(None)
     }

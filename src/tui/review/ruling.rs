@@ -1,7 +1,7 @@
 //! What each key does on a card under review, and how a ruling reaches the journal.
 
 use super::state::AfterRuling::{self, MoveOn, Stay};
-use super::state::{Command, Effect, Overlay, Pane, Review};
+use super::state::{Pane, Review, ReviewCommand, ReviewEffect, ReviewOverlay};
 use crate::codebook::{Kind, QuestionIndex, Reply, Value};
 use crate::text::Result;
 use crate::tui::keys::Action;
@@ -16,10 +16,10 @@ impl Review {
         Options { question: self.question(), reply: self.reply(), cursor: self.cursor }
     }
 
-    pub(super) fn on_card(&mut self, action: Action) -> Option<Effect> {
+    pub(super) fn on_card(&mut self, action: Action) -> Option<ReviewEffect> {
         match action {
             Action::Char(first) if matches!(self.question().kind, Kind::Number | Kind::Text) => {
-                self.overlay = Some(Overlay::Field(Editor::new(first)));
+                self.overlay = Some(ReviewOverlay::Field(Editor::new(first)));
             }
             Action::Char(key) => match reply_for_key(self.question(), self.reply(), key) {
                 Some(reply) => return self.press(reply),
@@ -37,7 +37,7 @@ impl Review {
             }
             Action::Withdraw => return self.rule(Reply::Missing, Stay),
             Action::Note if self.may_rule() => {
-                self.overlay = Some(Overlay::Reason(Editor::new(self.work.reason(self.current))))
+                self.overlay = Some(ReviewOverlay::Reason(Editor::new(self.work.reason(self.current))))
             }
             Action::Previous => self.open(self.item_at(self.list.selected.checked_sub(1)?)?),
             Action::Next => self.step_on(),
@@ -68,9 +68,9 @@ impl Review {
     }
 
     fn offer_options(&mut self) {
-        let mut menu = options::picker(self.question(), Command::Pick);
+        let mut menu = options::picker(self.question(), ReviewCommand::Pick);
         if self.work.may_rule_out(self.current) {
-            menu = menu.item(None, Reply::DOES_NOT_APPLY, Command::DoesNotApply);
+            menu = menu.item(None, Reply::DOES_NOT_APPLY, ReviewCommand::DoesNotApply);
         }
         self.show(menu);
     }
@@ -107,13 +107,13 @@ impl Review {
     }
 
     /// Takes an option that has been picked by name or stepped to, which is deliberate enough.
-    pub(super) fn pick(&mut self, option: usize) -> Option<Effect> {
+    pub(super) fn pick(&mut self, option: usize) -> Option<ReviewEffect> {
         let reply = reply_for_option(self.question(), self.reply(), option);
         if self.question().kind == Kind::Labels { self.press(reply) } else { self.rule(reply, MoveOn) }
     }
 
     /// A single key or click settles a dispute. Any other ruling waits for Enter.
-    fn press(&mut self, reply: Reply) -> Option<Effect> {
+    fn press(&mut self, reply: Reply) -> Option<ReviewEffect> {
         if self.question().kind != Kind::Labels
             && (self.cards.is_none() || self.work.is_disputed(self.current))
         {
@@ -124,7 +124,7 @@ impl Review {
         None
     }
 
-    fn enter(&mut self) -> Option<Effect> {
+    fn enter(&mut self) -> Option<ReviewEffect> {
         match (self.cursor, self.draft.clone()) {
             (Some(option), _) => return self.pick(option),
             (None, Some(draft)) => return self.rule(draft, MoveOn),
@@ -139,7 +139,7 @@ impl Review {
         None
     }
 
-    pub(super) fn in_field(&mut self, mut editor: Editor, action: Action) -> Option<Effect> {
+    pub(super) fn in_field(&mut self, mut editor: Editor, action: Action) -> Option<ReviewEffect> {
         editor.update(&action);
         if action == Action::Enter {
             match self.question().read(&editor.text().trim().into()) {
@@ -148,14 +148,14 @@ impl Review {
                 Err(error) => self.notice = Some(error.into()),
             }
         }
-        self.go_on_typing(Overlay::Field(editor), action)
+        self.go_on_typing(ReviewOverlay::Field(editor), action)
     }
 
     /// The reason is kept with the reviewer's ruling, or else until there is one.
-    pub(super) fn in_reason(&mut self, mut editor: Editor, action: Action) -> Option<Effect> {
+    pub(super) fn in_reason(&mut self, mut editor: Editor, action: Action) -> Option<ReviewEffect> {
         editor.update(&action);
         if !matches!(action, Action::Enter | Action::Quit) {
-            return self.go_on_typing(Overlay::Reason(editor), action);
+            return self.go_on_typing(ReviewOverlay::Reason(editor), action);
         }
         let reason = editor.text().trim().to_owned();
         self.work.reasons.insert(self.current, reason.clone());
@@ -164,10 +164,10 @@ impl Review {
             None if !reason.is_empty() => {}
             _ => drop(self.work.reasons.remove(&self.current)),
         }
-        if action == Action::Quit { self.end(Effect::Quit) } else { None }
+        if action == Action::Quit { self.end(ReviewEffect::Quit) } else { None }
     }
 
-    fn go_on_typing(&mut self, overlay: Overlay, action: Action) -> Option<Effect> {
+    fn go_on_typing(&mut self, overlay: ReviewOverlay, action: Action) -> Option<ReviewEffect> {
         if action == Action::Escape {
             self.cancelled = Some(overlay);
             self.warn(CANCELLED);
@@ -178,7 +178,7 @@ impl Review {
         None
     }
 
-    pub(super) fn rule(&mut self, reply: Reply, after: AfterRuling) -> Option<Effect> {
+    pub(super) fn rule(&mut self, reply: Reply, after: AfterRuling) -> Option<ReviewEffect> {
         let is_hidden = !self.work.may_see(self.current);
         if self.cards.is_none() && is_hidden {
             self.warn(format!("You said {}. It is not recorded.", self.question().text(&reply)));
@@ -197,7 +197,7 @@ impl Review {
         None
     }
 
-    pub(super) fn undo(&mut self) -> Option<Effect> {
+    pub(super) fn undo(&mut self) -> Option<ReviewEffect> {
         let Some(change) = self.work.undoing() else {
             self.warn("There is nothing to undo. On a card, Delete withdraws your earlier ruling.");
             return None;
@@ -205,19 +205,19 @@ impl Review {
         self.write(change, Stay)
     }
 
-    fn write(&mut self, change: RulingChange, after: AfterRuling) -> Option<Effect> {
+    fn write(&mut self, change: RulingChange, after: AfterRuling) -> Option<ReviewEffect> {
         let verdict = change.verdict.clone();
         self.pending = Some((change, after));
-        Some(Effect::Rule(verdict))
+        Some(ReviewEffect::Rule(verdict))
     }
 
-    /// Takes the result of an [`Effect::Rule`].
+    /// Takes the result of an [`ReviewEffect::Rule`].
     pub fn written(&mut self, result: Result<()>) {
         let Some((change, after)) = self.pending.take() else { return };
         if let Err(error) = result {
             let menu = Menu::new("Not saved", error.to_string())
-                .item(None, "Try again", Command::Do(Effect::Rule(change.verdict.clone())))
-                .item(None, "Go back to the card", Command::Close);
+                .item(None, "Try again", ReviewCommand::Do(ReviewEffect::Rule(change.verdict.clone())))
+                .item(None, "Go back to the card", ReviewCommand::Close);
             self.pending = Some((change, after));
             return self.show(menu);
         }

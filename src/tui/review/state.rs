@@ -29,9 +29,9 @@ pub struct Review {
     /// A ruling that waits for Enter: labels, or any ruling where the coders do not differ.
     pub(super) draft: Option<Reply>,
     pub(super) card: CardPane,
-    pub(super) overlay: Option<Overlay>,
+    pub(super) overlay: Option<ReviewOverlay>,
     /// The text that the last key cancelled, for Backspace to bring back.
-    pub(super) cancelled: Option<Overlay>,
+    pub(super) cancelled: Option<ReviewOverlay>,
     pub(super) notice: Option<Notice>,
     pub(super) previous: Option<CardQuestion>,
     /// The last key ruled and went on, or opened a card from the list.
@@ -46,12 +46,12 @@ pub(super) enum Pane {
     Tables(Tables),
 }
 
-pub(super) enum Overlay {
+pub(super) enum ReviewOverlay {
     Name(Prompt),
     Reason(Editor),
     /// The ruling on a number or text question.
     Field(Editor),
-    Menu(Menu<Command>),
+    Menu(Menu<ReviewCommand>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub(super) enum AfterRuling {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Effect {
+pub enum ReviewEffect {
     SignIn(CoderName),
     Rule(Verdict),
     Report,
@@ -70,13 +70,13 @@ pub enum Effect {
 }
 
 #[derive(Clone)]
-pub(super) enum Command {
+pub(super) enum ReviewCommand {
     Close,
     Open(CardQuestion),
     Pick(usize),
     DoesNotApply,
     Stratum(Option<String>),
-    Do(Effect),
+    Do(ReviewEffect),
 }
 
 impl Review {
@@ -104,7 +104,7 @@ impl Review {
     pub fn ask_name(&mut self) {
         let message = "Rulings go in a journal under your name. Esc lets you look without ruling.";
         let prompt = Prompt::new("Who is reviewing?", message, "");
-        self.overlay = Some(Overlay::Name(prompt));
+        self.overlay = Some(ReviewOverlay::Name(prompt));
     }
 
     pub fn signed_in(&mut self, reviewer: CoderName) {
@@ -115,7 +115,7 @@ impl Review {
     /// Shows why an effect could not be had.
     pub fn refused(&mut self, error: Error) {
         match &mut self.overlay {
-            Some(Overlay::Name(prompt)) => prompt.fault = Some(error.into()),
+            Some(ReviewOverlay::Name(prompt)) => prompt.fault = Some(error.into()),
             _ => self.notice = Some(error.into()),
         }
     }

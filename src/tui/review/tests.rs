@@ -1,13 +1,13 @@
 use proptest::prelude::*;
 
-use super::{Effect, Review};
+use super::{Review, ReviewEffect};
 use crate::codebook::Reply;
 use crate::study::{Ruling, Verdict};
 use crate::tui::trial::{self, HOSTILE, Trial};
 use crate::workflow::review::{CardQuestion, Filter, Hiding};
 
-fn perform(review: &mut Review, effect: Effect) {
-    let Effect::Rule(Verdict { card, question, reply, reason }) = effect else { return };
+fn perform(review: &mut Review, effect: ReviewEffect) {
+    let ReviewEffect::Rule(Verdict { card, question, reply, reason }) = effect else { return };
     let ruling = Ruling { reply, reason, reviewer: "cat".parse().unwrap() };
     match ruling.reply {
         Reply::Missing => review.work.revealed.rulings.remove(&(card, question)),
@@ -16,7 +16,7 @@ fn perform(review: &mut Review, effect: Effect) {
     review.written(Ok(()));
 }
 
-fn open(hiding: Hiding) -> Trial<Review, fn(&mut Review, Effect)> {
+fn open(hiding: Hiding) -> Trial<Review, fn(&mut Review, ReviewEffect)> {
     let cards = trial::cards(&["first", "second", "third", HOSTILE]);
     let mut review = Review::new(trial::revealed(), Some(cards), Filter::default(), hiding);
     review.signed_in("cat".parse().unwrap());

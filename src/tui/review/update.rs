@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use super::state::{AfterRuling, Command, Effect, Overlay, Pane, Review};
+use super::state::{AfterRuling, Pane, Review, ReviewCommand, ReviewEffect, ReviewOverlay};
 use super::table::Tables;
 use crate::codebook::{Codebook, Kind, Reply};
 use crate::tui::keys::{Action, FilterKey, Mode, Scroll};
@@ -14,11 +14,11 @@ use crate::tui::widgets::menu::{Menu, Outcome};
 use crate::workflow::review::Filter;
 
 impl Screen for Review {
-    type Effect = Effect;
+    type Effect = ReviewEffect;
 
     fn mode(&self) -> Mode {
         match (&self.overlay, &self.pane) {
-            (Some(Overlay::Menu(menu)), _) => menu.mode(),
+            (Some(ReviewOverlay::Menu(menu)), _) => menu.mode(),
             (Some(_), _) => Mode::Typing,
             (None, Pane::List) => Mode::ReviewList,
             (None, Pane::Tables(_)) => Mode::Table,
@@ -29,20 +29,20 @@ impl Screen for Review {
         }
     }
 
-    fn update(&mut self, action: Action) -> Option<Effect> {
+    fn update(&mut self, action: Action) -> Option<ReviewEffect> {
         self.notice = None;
         self.has_moved_on &= matches!(action, Action::Scroll(Scroll::Wheel(_)));
         let cancelled = self.cancelled.take();
         match (self.overlay.take(), &mut self.pane) {
-            (Some(Overlay::Reason(editor)), _) => return self.in_reason(editor, action),
-            (Some(Overlay::Menu(menu)), _) => return self.in_menu(menu, &action),
-            _ if action == Action::Quit => return self.end(Effect::Quit),
-            (Some(Overlay::Field(editor)), _) => return self.in_field(editor, action),
-            (Some(Overlay::Name(mut prompt)), _) => {
+            (Some(ReviewOverlay::Reason(editor)), _) => return self.in_reason(editor, action),
+            (Some(ReviewOverlay::Menu(menu)), _) => return self.in_menu(menu, &action),
+            _ if action == Action::Quit => return self.end(ReviewEffect::Quit),
+            (Some(ReviewOverlay::Field(editor)), _) => return self.in_field(editor, action),
+            (Some(ReviewOverlay::Name(mut prompt)), _) => {
                 let outcome = prompt.update(&action, str::parse);
-                self.overlay = (!matches!(outcome, Outcome::Closed)).then_some(Overlay::Name(prompt));
+                self.overlay = (!matches!(outcome, Outcome::Closed)).then_some(ReviewOverlay::Name(prompt));
                 if let Outcome::Chosen(name) = outcome {
-                    return Some(Effect::SignIn(name));
+                    return Some(ReviewEffect::SignIn(name));
                 }
             }
             (None, _) if action == Action::Undo && cancelled.is_some() => self.overlay = cancelled,
@@ -83,27 +83,27 @@ impl Screen for Review {
 }
 
 impl Review {
-    pub(super) fn show(&mut self, menu: Menu<Command>) {
-        self.overlay = Some(Overlay::Menu(menu));
+    pub(super) fn show(&mut self, menu: Menu<ReviewCommand>) {
+        self.overlay = Some(ReviewOverlay::Menu(menu));
     }
 
-    fn in_menu(&mut self, mut menu: Menu<Command>, action: &Action) -> Option<Effect> {
+    fn in_menu(&mut self, mut menu: Menu<ReviewCommand>, action: &Action) -> Option<ReviewEffect> {
         if *action == Action::Quit {
-            let was_warned = menu.offers(|command| matches!(command, Command::Do(Effect::Quit)));
-            return if was_warned { Some(Effect::Quit) } else { self.end(Effect::Quit) };
+            let was_warned = menu.offers(|command| matches!(command, ReviewCommand::Do(ReviewEffect::Quit)));
+            return if was_warned { Some(ReviewEffect::Quit) } else { self.end(ReviewEffect::Quit) };
         }
         match menu.update(action) {
             Outcome::Open => self.show(menu),
-            Outcome::Closed | Outcome::Chosen(Command::Close) => {}
-            Outcome::Chosen(Command::Open(item)) => self.open(item),
-            Outcome::Chosen(Command::Pick(option)) => return self.pick(option),
-            Outcome::Chosen(Command::DoesNotApply) => {
+            Outcome::Closed | Outcome::Chosen(ReviewCommand::Close) => {}
+            Outcome::Chosen(ReviewCommand::Open(item)) => self.open(item),
+            Outcome::Chosen(ReviewCommand::Pick(option)) => return self.pick(option),
+            Outcome::Chosen(ReviewCommand::DoesNotApply) => {
                 return self.rule(Reply::DoesNotApply, AfterRuling::MoveOn);
             }
-            Outcome::Chosen(Command::Stratum(stratum)) => {
+            Outcome::Chosen(ReviewCommand::Stratum(stratum)) => {
                 self.set_filter(Filter { stratum, ..self.filter.clone() })
             }
-            Outcome::Chosen(Command::Do(effect)) => return Some(effect),
+            Outcome::Chosen(ReviewCommand::Do(effect)) => return Some(effect),
         }
         None
     }
@@ -118,18 +118,18 @@ impl Review {
     }
 
     /// Leaves, after a warning if a reason has no ruling to be saved with.
-    pub(super) fn end(&mut self, effect: Effect) -> Option<Effect> {
+    pub(super) fn end(&mut self, effect: ReviewEffect) -> Option<ReviewEffect> {
         let Some(&item) = self.work.reasons.keys().next() else { return Some(effect) };
         let message =
             format!("A reason is saved with its ruling.\n\n{}", self.work.unsaved_work().join("\n"));
         let menu = Menu::new("A reason is not saved", message)
-            .item(None, format!("Go to {}", self.work.label(item.0)), Command::Open(item))
-            .item(None, "Leave without it", Command::Do(effect));
+            .item(None, format!("Go to {}", self.work.label(item.0)), ReviewCommand::Open(item))
+            .item(None, "Leave without it", ReviewCommand::Do(effect));
         self.show(menu);
         None
     }
 
-    fn in_list(&mut self, action: Action) -> Option<Effect> {
+    fn in_list(&mut self, action: Action) -> Option<ReviewEffect> {
         match action {
             Action::Scroll(scroll) => self.list.scroll(scroll, self.items.len()),
             Action::Enter => {
@@ -154,9 +154,9 @@ impl Review {
                 self.set_filter(Filter { cell: None, ..self.filter.clone() });
             }
             Action::Undo => return self.undo(),
-            Action::Report => return self.end(Effect::Report),
+            Action::Report => return self.end(ReviewEffect::Report),
             Action::Escape if self.filter.cell.is_some() => self.set_filter(Filter::default()),
-            Action::Escape => return self.end(Effect::Leave),
+            Action::Escape => return self.end(ReviewEffect::Leave),
             _ => {}
         }
         None
@@ -191,7 +191,7 @@ impl Review {
             names.into_iter().map(|name| (if name.is_empty() { "(none)" } else { name }, Some(name.clone())));
         let items = [("(every stratum)", None)].into_iter().chain(each);
         let items =
-            items.map(|(label, stratum)| (label.to_owned(), String::new(), Command::Stratum(stratum)));
+            items.map(|(label, stratum)| (label.to_owned(), String::new(), ReviewCommand::Stratum(stratum)));
         self.show(Menu::picker("Stratum", items));
     }
 

@@ -4,7 +4,7 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::state::{Overlay, Pane, Review};
+use super::state::{Pane, Review, ReviewOverlay};
 use super::table::cell_text;
 use crate::codebook::{Kind, Reply};
 use crate::text::{counted, thousands};
@@ -12,7 +12,7 @@ use crate::tui::card::Placement;
 use crate::tui::keys::{Action, Binding, FilterKey, Mode};
 use crate::tui::look;
 use crate::tui::widgets::list::GUTTER;
-use crate::tui::widgets::options::{Options, Panel};
+use crate::tui::widgets::options::{Options, QuestionPanel};
 use crate::tui::widgets::wrap::{at_most, clipped, fitted, hanging, width_of, wrapped};
 use crate::workflow::review::{Filter, Item};
 
@@ -29,8 +29,8 @@ impl Review {
             Pane::Tables(tables) => tables.view(frame, area, &self.work.revealed, self.work.hiding.names),
         }
         match &mut self.overlay {
-            Some(Overlay::Menu(menu)) => menu.view(frame, whole),
-            Some(Overlay::Name(prompt)) => prompt.view(frame, whole),
+            Some(ReviewOverlay::Menu(menu)) => menu.view(frame, whole),
+            Some(ReviewOverlay::Name(prompt)) => prompt.view(frame, whole),
             _ => {}
         }
     }
@@ -221,7 +221,7 @@ impl Review {
             questions.clone().map(rows).max().unwrap_or(0) + height / 6
         };
         let placement = self.card.placement(frame, area, rows_at);
-        let mut panel = Panel::default();
+        let mut panel = QuestionPanel::default();
         match placement {
             Placement::Hidden => {}
             Placement::Below { most_rows } => {
@@ -244,8 +244,8 @@ impl Review {
         let lead =
             |what: &str| Span::styled(format!("{what} on {} › ", self.work.label(self.current.0)), look::KEY);
         match (&self.overlay, self.work.reasons.get(&self.current)) {
-            (Some(Overlay::Reason(editor)), _) => editor.view_at_bottom(frame, area, lead("Reason")),
-            (Some(Overlay::Field(editor)), _) => editor.view_at_bottom(frame, area, lead("Ruling")),
+            (Some(ReviewOverlay::Reason(editor)), _) => editor.view_at_bottom(frame, area, lead("Reason")),
+            (Some(ReviewOverlay::Field(editor)), _) => editor.view_at_bottom(frame, area, lead("Ruling")),
             (_, Some(reason)) => {
                 let lead = Span::styled("Reason: ", look::NOTABLE.bold());
                 let lines = hanging(vec![lead], reason, look::inset(*area).width, look::PLAIN);

@@ -13,14 +13,14 @@ use crate::tui::look;
 pub struct Menu<T> {
     title: String,
     message: String,
-    items: Vec<Item<T>>,
+    items: Vec<MenuItem<T>>,
     /// The positions of the items that the filter lets through.
     shown: Vec<usize>,
     filter: Option<Editor>,
     list: List,
 }
 
-struct Item<T> {
+struct MenuItem<T> {
     key: Option<char>,
     label: String,
     detail: String,
@@ -43,7 +43,7 @@ impl<T: Clone> Menu<T> {
     /// A menu of labels, details and values that typing narrows.
     pub fn picker(title: impl Into<String>, items: impl IntoIterator<Item = (String, String, T)>) -> Self {
         let mut menu = Self { filter: Some(Editor::default()), ..Self::new(title, "") };
-        menu.items.extend(items.into_iter().map(|(label, detail, value)| Item {
+        menu.items.extend(items.into_iter().map(|(label, detail, value)| MenuItem {
             key: None,
             label,
             detail,
@@ -55,7 +55,7 @@ impl<T: Clone> Menu<T> {
 
     pub fn item(mut self, key: impl Into<Option<char>>, label: impl Into<String>, value: T) -> Self {
         self.shown.push(self.items.len());
-        self.items.push(Item { key: key.into(), label: label.into(), detail: String::new(), value });
+        self.items.push(MenuItem { key: key.into(), label: label.into(), detail: String::new(), value });
         self
     }
 
@@ -102,7 +102,7 @@ impl<T: Clone> Menu<T> {
         let Some(filter) = &mut self.filter else { return };
         filter.update(action);
         let wanted = filter.text().trim().to_lowercase();
-        let rank = |item: &Item<T>| {
+        let rank = |item: &MenuItem<T>| {
             let label = item.label.to_lowercase();
             let in_detail = item.detail.to_lowercase().contains(&wanted);
             [label == wanted, label.starts_with(&wanted), label.contains(&wanted), in_detail]

@@ -63,19 +63,19 @@ pub fn picker<T: Clone>(question: &Question, value: impl Fn(usize) -> T) -> Menu
 
 /// Lines about questions, with the places in them that can be clicked.
 #[derive(Default)]
-pub struct Panel {
+pub struct QuestionPanel {
     lines: Vec<Line<'static>>,
     /// Each one's line, its columns, and what a click on it means.
     buttons: Vec<(usize, Range<usize>, Action)>,
 }
 
-impl From<Vec<Line<'static>>> for Panel {
+impl From<Vec<Line<'static>>> for QuestionPanel {
     fn from(lines: Vec<Line<'static>>) -> Self {
         Self { lines, buttons: Vec::new() }
     }
 }
 
-impl Panel {
+impl QuestionPanel {
     pub fn height(&self) -> usize {
         self.lines.len()
     }
@@ -148,9 +148,9 @@ impl Options<'_> {
 
     /// The prompt and the options for a screen of `height` rows, with every meaning if that takes
     /// no more than `room`.
-    pub fn panel(&self, width: u16, height: usize, room: usize) -> Panel {
+    pub fn panel(&self, width: u16, height: usize, room: usize) -> QuestionPanel {
         let mut panel =
-            Panel::from(at_most(wrapped(&self.wording(), width, look::STRONG), height.div_ceil(8)));
+            QuestionPanel::from(at_most(wrapped(&self.wording(), width, look::STRONG), height.div_ceil(8)));
         let explained = self.explained(width);
         if panel.height() + explained.height() <= room {
             panel.append(explained);
@@ -189,7 +189,7 @@ impl Options<'_> {
     }
 
     /// What stands in for options where a question has none.
-    fn bare(&self, width: u16) -> Panel {
+    fn bare(&self, width: u16) -> QuestionPanel {
         let lines = match (self.question.kind, self.reply.value()) {
             (Kind::Flag, Some(Value::Flag(true))) => vec![flag_line("✓", "yes", look::GOOD.bold())],
             (Kind::Flag, Some(_)) => vec![flag_line(" ", "no", look::STRONG)],
@@ -206,7 +206,7 @@ impl Options<'_> {
     }
 
     /// The options in columns, in at most `most_rows` rows around the focused one.
-    fn grid(&self, width: u16, most_rows: usize) -> Panel {
+    fn grid(&self, width: u16, most_rows: usize) -> QuestionPanel {
         let count = self.question.options.len();
         if count == 0 {
             return self.bare(width);
@@ -217,7 +217,7 @@ impl Options<'_> {
         let columns = count.div_ceil(rows);
         let shown = if rows <= most_rows { rows } else { most_rows.saturating_sub(1).max(1) };
         let first = (self.focused() / columns / shown * shown).min(rows - shown);
-        let mut panel = Panel::default();
+        let mut panel = QuestionPanel::default();
         for row in first..first + shown {
             let mut line = Line::default();
             for position in row * columns..count.min((row + 1) * columns) {
@@ -244,12 +244,12 @@ impl Options<'_> {
     }
 
     /// Each option with its meaning.
-    pub fn explained(&self, width: u16) -> Panel {
+    pub fn explained(&self, width: u16) -> QuestionPanel {
         if self.question.options.iter().all(|option| option.means.is_empty()) {
             return self.grid(width, usize::MAX);
         }
         let id_width = self.id_width().min(usize::from(width) / 2);
-        let mut panel = Panel::default();
+        let mut panel = QuestionPanel::default();
         for (position, option) in self.question.options.iter().enumerate() {
             let cell = self.option_cell(position, id_width);
             panel.add_button(0, &cell, Action::Pick(position));

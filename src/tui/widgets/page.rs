@@ -66,7 +66,7 @@ pub enum FoldLabel {
 }
 
 /// One row of the screen.
-pub struct Row {
+pub struct PageRow {
     pub bytes: Range<usize>,
     pub indent: usize,
     /// The position of the closed fold that it stands for.
@@ -273,13 +273,13 @@ impl Page {
     }
 
     /// The rows of the page. `is_open` has an entry for each fold.
-    pub fn rows(&self, shape: Shape, is_open: &[bool]) -> Vec<Row> {
+    pub fn rows(&self, shape: Shape, is_open: &[bool]) -> Vec<PageRow> {
         let mut all = Vec::new();
         let mut start = 0;
         for (position, fold) in self.folds.iter().enumerate() {
             if !is_open[position] && fold.bytes.start >= start {
                 self.push_rows(&mut all, start..fold.bytes.start, shape);
-                all.push(Row { bytes: fold.bytes.clone(), indent: fold.indent, fold: Some(position) });
+                all.push(PageRow { bytes: fold.bytes.clone(), indent: fold.indent, fold: Some(position) });
                 start = fold.bytes.end;
             }
         }
@@ -287,21 +287,21 @@ impl Page {
         all
     }
 
-    fn push_rows(&self, all: &mut Vec<Row>, bytes: Range<usize>, shape: Shape) {
+    fn push_rows(&self, all: &mut Vec<PageRow>, bytes: Range<usize>, shape: Shape) {
         let mut start = bytes.start;
         for line in self.text[bytes].split_terminator('\n') {
             let follows_text = all.last().is_some_and(|row| !row.bytes.is_empty());
             if shape.is_airy && follows_text && self.is_heading(start) {
-                all.push(Row { bytes: start - 1..start - 1, indent: 0, fold: None });
+                all.push(PageRow { bytes: start - 1..start - 1, indent: 0, fold: None });
             }
             match shape.wrap_at {
-                None => all.push(Row { bytes: start..start + line.len(), indent: 0, fold: None }),
+                None => all.push(PageRow { bytes: start..start + line.len(), indent: 0, fold: None }),
                 Some(width) => {
                     let stated = self.hangs[..self.hangs.partition_point(|&(line, _)| line <= start)].last();
                     let stated = stated.filter(|&&(line, _)| line == start);
                     let hang =
                         stated.map_or_else(|| own_indent(line), |&(_, columns)| columns).min(width / 2);
-                    all.extend(rows(line, width, hang).map(|row| Row {
+                    all.extend(rows(line, width, hang).map(|row| PageRow {
                         bytes: start + row.start..start + row.end,
                         indent: if row.start == 0 { 0 } else { hang },
                         fold: None,

@@ -2,7 +2,7 @@
 
 use super::schema;
 use crate::codebook::{Codebook, Kind, Question};
-use crate::content::{Purpose, plain_text, purposes};
+use crate::content::{SectionRole, plain_text, section_roles};
 use crate::study::{Card, Section};
 use crate::text::{code_span, counted, fenced, one_line};
 
@@ -72,9 +72,9 @@ fn question(question: &Question) -> String {
 
 /// Each section's title and fenced text.
 pub fn card_sections(codebook: &Codebook, card: &Card) -> String {
-    let section = |(section, purpose): (&Section, Purpose)| {
-        let remark = if purpose == Purpose::Context { " (context)" } else { "" };
+    let section = |(section, role): (&Section, SectionRole)| {
+        let remark = if role == SectionRole::Context { " (context)" } else { "" };
         format!("\n{}{remark}:\n\n{}", code_span(&section.title), fenced(&plain_text(&section.text), "text"))
     };
-    card.sections.iter().zip(purposes(&card.sections, &codebook.sections)).map(section).collect()
+    card.sections.iter().zip(section_roles(&card.sections, &codebook.sections)).map(section).collect()
 }

@@ -17,7 +17,7 @@ pub use schema::answers as answer_schema;
 pub use sheet::is_pack_column;
 
 use crate::codebook::Codebook;
-use crate::content::{Purpose, plain_text, purposes};
+use crate::content::{SectionRole, plain_text, section_roles};
 use crate::study::{Access, Card, CoderName, Event, Packing, Section, Study, codebook_version};
 use crate::text::{Error, Result, counted, thousands};
 
@@ -180,8 +180,8 @@ fn plain_card(card: &Card) -> Card {
 /// A card's label and sections, as a script reads them.
 pub fn card_json(codebook: &Codebook, card: &Card) -> serde_json::Value {
     let mut json = json!(plain_card(card));
-    for (position, purpose) in purposes(&card.sections, &codebook.sections).into_iter().enumerate() {
-        if purpose == Purpose::Context {
+    for (position, role) in section_roles(&card.sections, &codebook.sections).into_iter().enumerate() {
+        if role == SectionRole::Context {
             json["sections"][position]["context"] = true.into();
         }
     }

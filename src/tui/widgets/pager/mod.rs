@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use ratatui::layout::{Position, Rect};
 
-use super::page::{FoldLabel, Landmark, LandmarkKind, Page, Row, Shape};
+use super::page::{FoldLabel, Landmark, LandmarkKind, Page, PageRow, Shape};
 use crate::tui::keys::{Action, Direction, Mode, Scroll};
-use search::Search;
+use search::PageSearch;
 
 /// How many rows are left above an error or a fold that is brought into view.
 const LEAD_IN: usize = 2;
@@ -21,7 +21,7 @@ pub struct Pager {
     is_open: Vec<bool>,
     /// The folds that were opened one by one, for closing in reverse.
     opened: Vec<usize>,
-    rows: Vec<Row>,
+    rows: Vec<PageRow>,
     /// What `rows` were made for; `None` until the page is first drawn.
     shape: Option<Shape>,
     /// Where the text was last drawn.
@@ -33,7 +33,7 @@ pub struct Pager {
     cursor: usize,
     /// Whether a key has moved the cursor, which is then marked.
     has_jumped: bool,
-    search: Option<Search>,
+    search: Option<PageSearch>,
 }
 
 impl Pager {
@@ -86,7 +86,7 @@ impl Pager {
             }
             (Action::Landmark(direction), Some(_)) => self.step_match(direction.step()),
             (Action::Landmark(direction), None) => self.step_landmark(direction),
-            (Action::Search, _) => self.search = Some(Search::new(self.page.text(), self.top_byte())),
+            (Action::Search, _) => self.search = Some(PageSearch::new(self.page.text(), self.top_byte())),
             (other, _) => return self.move_or_fold(other),
         }
         None
@@ -142,11 +142,15 @@ impl Pager {
         let rows_of =
             |bytes: &Range<usize>| self.row_of(bytes.start)..self.row_of(bytes.end.saturating_sub(1)) + 1;
         let weight_in_view = |top: usize| -> f32 {
-            let is_in_view = |rows: Range<usize>| top <= rows.start && rows.end <= top + self.height();
-            highlights.iter().filter(|(bytes, _)| is_in_view(rows_of(bytes))).map(|(_, weight)| weight).sum()
+            let share_in_view = |rows: Range<usize>| {
+                (rows.start.max(top)..rows.end.min(top + self.height())).len() as f32 / rows.len() as f32
+            };
+            highlights.iter().map(|(bytes, weight)| weight * share_in_view(rows_of(bytes))).sum()
         };
-        let least_scrolled =
-            highlights.iter().map(|(bytes, _)| rows_of(bytes).end.saturating_sub(self.height()));
+        let least_scrolled = highlights.iter().map(|(bytes, _)| {
+            let rows = rows_of(bytes);
+            rows.end.saturating_sub(self.height()).min(rows.start)
+        });
         // A screen that starts at a heading is easier to take in than one that starts mid-section.
         let next_heading = |top: usize| {
             let mut rows = self.rows.iter().enumerate().skip(top).take(self.height());
@@ -247,7 +251,7 @@ impl Pager {
     fn scroll_sideways(&mut self, direction: Direction) {
         let half = usize::from(self.area.width) / 2;
         let Some(left) = self.left else { return self.left = (direction == Direction::Forward).then_some(0) };
-        let is_cut = |row: &Row| row.fold.is_none() && self.columns_in_view(row).end < row.bytes.end;
+        let is_cut = |row: &PageRow| row.fold.is_none() && self.columns_in_view(row).end < row.bytes.end;
         self.left = Some(match direction {
             Direction::Forward if self.rows[self.rows_in_view()].iter().any(is_cut) => left + half,
             Direction::Forward => left,
@@ -291,7 +295,7 @@ impl Pager {
     }
 
     /// The open fold that starts on a row.
-    fn open_fold_on(&self, row: &Row) -> Option<usize> {
+    fn open_fold_on(&self, row: &PageRow) -> Option<usize> {
         let folds = self.page.folds();
         let first = folds.partition_point(|fold| fold.bytes.start < row.bytes.start);
         let starts_here = |&fold: &usize| folds[fold].bytes.start < row.bytes.end.max(row.bytes.start + 1);

@@ -10,7 +10,7 @@ use crate::tui::keys::Action;
 use crate::tui::look;
 use crate::tui::widgets::editor::Editor;
 
-pub struct Search {
+pub struct PageSearch {
     pub query: Editor,
     pub is_typing: bool,
     /// The folds that are open only to show the current match.
@@ -23,7 +23,7 @@ pub struct Search {
     current: usize,
 }
 
-impl Search {
+impl PageSearch {
     pub fn new(text: &str, origin: usize) -> Self {
         Self {
             query: Editor::default(),

@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use super::Pager;
 use crate::text::{counted, thousands};
 use crate::tui::look;
-use crate::tui::widgets::page::{Fold, FoldLabel, LandmarkKind, Row, Shape};
+use crate::tui::widgets::page::{Fold, FoldLabel, LandmarkKind, PageRow, Shape};
 use crate::tui::widgets::wrap::{clipped, fitting, width_of};
 
 /// A terminal this tall can spare a row between sections.
@@ -101,7 +101,7 @@ impl Pager {
     }
 
     /// The bytes of a row that lie between the left and right edges.
-    pub(super) fn columns_in_view(&self, row: &Row) -> Range<usize> {
+    pub(super) fn columns_in_view(&self, row: &PageRow) -> Range<usize> {
         let Some(left) = self.left else { return row.bytes.clone() };
         let text = &self.page.text()[row.bytes.clone()];
         let skipped = if self.page.is_heading(row.bytes.start) { 0 } else { fitting(text, left) };
@@ -123,7 +123,7 @@ impl Pager {
         spans
     }
 
-    fn text_line(&self, row: &Row) -> Line<'_> {
+    fn text_line(&self, row: &PageRow) -> Line<'_> {
         let mut line = Line::from(" ".repeat(row.indent));
         line.extend(self.spans(self.columns_in_view(row)));
         if self.page.is_heading(row.bytes.start) {
