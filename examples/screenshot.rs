@@ -10,8 +10,8 @@ use std::path::Path;
 use rehearsal::Stage;
 use vt100::{Cell, Color, Screen};
 
-const COLUMNS: u16 = 128;
-const ROWS: u16 = 38;
+const COLUMNS: u16 = 112;
+const ROWS: u16 = 34;
 /// A cell's size and the margin, in pixels.
 const WIDTH: u16 = 8;
 const HEIGHT: u16 = 18;
@@ -36,7 +36,7 @@ fn svg(screen: &Screen) -> String {
     let rows: String = (0..ROWS).map(|row| row_svg(screen, row)).collect();
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" role="img">
-<title>The coding screen: a card on the left, and the options with their keys on the right</title>
+<title>The coding screen: a card above, and the options with their keys below</title>
 <rect width="{width}" height="{height}" rx="8" fill="{PAPER}"/>
 <g transform="translate({MARGIN} {MARGIN})" font-family="Menlo, Consolas, 'DejaVu Sans Mono', monospace" font-size="13.3">
 {rows}</g>

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use ratatui::style::Color;
+use rayon::prelude::*;
 use regex::bytes::{Regex, RegexSet, RegexSetBuilder};
 
 use super::escapes::TerminalText;
@@ -20,6 +21,8 @@ const LINES_BELOW: usize = 3;
 const LONG_LINE_BYTES: usize = 500;
 /// How many lines with text are shown from the end of a failed command's output.
 const LAST_LINES: usize = 9;
+/// A log of a usual length is read sooner than another thread could start.
+const LEAST_LINES_A_THREAD: usize = 10_000;
 /// A line that scores under this share of the best is not taken for an error.
 const LEAST_SHARE: f32 = 0.05;
 
@@ -175,7 +178,8 @@ struct Scored {
 
 impl Failures {
     pub fn find(log: &TerminalText) -> Self {
-        let signs: Vec<Option<Sign>> = (0..log.line_count()).map(|line| Sign::of(log, line)).collect();
+        let lines = (0..log.line_count()).into_par_iter().with_min_len(LEAST_LINES_A_THREAD);
+        let signs: Vec<Option<Sign>> = lines.map(|line| Sign::of(log, line)).collect();
         let mut commands = failed_commands(log, &signs);
         let has_error = || signs.iter().flatten().any(|sign| sign.strength() >= Sign::Verdict.strength());
         if commands.is_empty() && !has_error() {

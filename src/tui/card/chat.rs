@@ -106,7 +106,13 @@ fn push_arguments(page: &mut Page, mut arguments: Object) {
     let edit = take_edit(&mut arguments);
     let mut separator = "";
     if let Some(main) = MAIN_ARGUMENTS.iter().find_map(|name| arguments.shift_remove(*name)) {
-        let main = readable(&main);
+        let main = match main {
+            // Some shells take a command as a list of words.
+            Value::Array(words) if words.iter().all(Value::is_string) => {
+                Vec::from_iter(words.iter().map(readable)).join(" ")
+            }
+            other => readable(&other),
+        };
         page.push(main.trim_end(), look::PLAIN);
         separator = if main.contains('\n') { "\n" } else { "  " };
     }
@@ -173,6 +179,9 @@ pub fn push_result(page: &mut Page, tool: &str, result: &ToolResult) {
             Some(value) => json::push_json(page, &value),
             None if text.trim().is_empty() => page.push("(no output)", look::QUIET),
             None if is_diff(text) => diff::push_diff(page, text),
+            None if result.is_error && text.lines().nth(log::SHORT_LOG).is_some() => {
+                _ = log::push_log(page, text)
+            }
             None => log::push_output(page, text, if result.is_error { look::BAD } else { look::PLAIN }),
         }
         page.fold_after(start, if result.is_error { ERROR_ROWS } else { RESULT_ROWS });

@@ -13,7 +13,7 @@ use crate::tui::look;
 use crate::tui::widgets::page::{FoldLabel, LEAST_FOLDED_ROWS, LandmarkKind, Page};
 
 /// A log of no more lines is shown whole.
-const SHORT_LOG: usize = 30;
+pub const SHORT_LOG: usize = 30;
 /// A longer line, such as a compiler's command, shows only its first rows.
 const LONG_LINE_BYTES: usize = 500;
 const LONG_LINE_ROWS: usize = 3;
