@@ -8,7 +8,7 @@ use crate::population::ReadOptions;
 use crate::study::Study;
 use crate::text::{FieldPath, Result, counted, thousands};
 use crate::workflow::arguments::{alias, rule};
-use crate::workflow::attach::{Request, attach};
+use crate::workflow::attach::{AttachRequest, attach};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<()> {
     let (folder, file) = shared::study_and_file(args.paths)?;
     let study = Study::open(&folder)?;
     let what = if args.rule.is_empty() { "new text" } else { "the rule" };
-    let request = Request {
+    let request = AttachRequest {
         file,
         options: args.reading,
         filters: args.filters,

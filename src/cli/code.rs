@@ -13,7 +13,7 @@ use crate::study::{CoderName, Study};
 use crate::text::{Error, IoContext, Result, counted, shell_word};
 use crate::workflow::pack::{Format, Limits};
 use crate::workflow::seats::CoderProgress;
-use crate::workflow::with::{self, Program, Progress, Request, code_with};
+use crate::workflow::with::{self, BatchEvent, CommandRequest, Program, code_with};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -85,7 +85,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn through_command(study: &Study, coder: &CoderName, program: Program, args: &WithArgs) -> Result<()> {
-    let request = Request {
+    let request = CommandRequest {
         program,
         format: args.format,
         limits: Limits { cards: Some(args.batch_size.get()), bytes: args.max_bytes },
@@ -105,13 +105,13 @@ fn through_command(study: &Study, coder: &CoderName, program: Program, args: &Wi
     bar.tick();
     let warned = Mutex::new(HashSet::new());
     let outcome = code_with(&mut desk, &request, &stop, &|progress| match progress {
-        Progress::Saved(answers) => bar.inc(answers as u64),
-        Progress::Warned(warning) => {
+        BatchEvent::Saved(answers) => bar.inc(answers as u64),
+        BatchEvent::Warned(warning) => {
             if warned.lock().is_ok_and(|mut warned| warned.insert(warning.to_owned())) {
                 bar.suspend(|| output::warn([warning]));
             }
         }
-        Progress::Failed { batch, error, will_retry } => bar.suspend(|| {
+        BatchEvent::Failed { batch, error, will_retry } => bar.suspend(|| {
             output::say(format!(
                 "Batch {batch} {}:\n{error}",
                 if will_retry { "will be tried again" } else { "has failed" }

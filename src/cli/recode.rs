@@ -7,7 +7,7 @@ use super::draw::summary;
 use super::reading::with_progress;
 use super::shared::StudyArg;
 use crate::text::Result;
-use crate::workflow::recode::{Request, recode};
+use crate::workflow::recode::{RecodeRequest, recode};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +45,6 @@ pub fn run(args: Args) -> Result<()> {
     let coders = flags.coders.clone();
     let overlap = flags.overlap;
     let (plan, lists) = flags.parts();
-    let request = Request { out, same_cards, population, codebook, plan, lists, coders, overlap };
+    let request = RecodeRequest { out, same_cards, population, codebook, plan, lists, coders, overlap };
     summary::print(&with_progress(|progress| recode(&earlier, &request, progress))?)
 }

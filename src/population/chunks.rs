@@ -3,11 +3,11 @@
 use std::io::ErrorKind;
 use std::ops::Range;
 
-use super::fault::{Fault, LONGEST_ROW, MOST_VALUES};
+use super::fault::{LONGEST_ROW, MOST_VALUES, SyntaxFault};
 use super::formats::document::{Outline, count_values};
 use super::input::{Input, Syntax};
 use super::lines::{count_lines, cut_lines, line_end};
-use super::source::{Stream, Tally};
+use super::source::{ByteStream, RunningDigest};
 use crate::text::{FieldPath, IoContext, Result, thousands};
 
 /// Small enough that a chunk is still in the processor's cache when it is parsed.
@@ -51,7 +51,7 @@ impl Chunk {
 
 pub struct Chunks<'input> {
     input: &'input Input,
-    stream: Stream,
+    stream: ByteStream,
     outline: Outline,
     /// The start of a row that the last chunk could not finish, and where it is.
     carried: Vec<u8>,
@@ -62,7 +62,11 @@ pub struct Chunks<'input> {
 
 impl<'input> Chunks<'input> {
     /// The rows have at least the `wanted` fields, or all if none are named.
-    pub fn new(input: &'input Input, wanted: Option<&[FieldPath]>, tally: Option<&Tally>) -> Result<Self> {
+    pub fn new(
+        input: &'input Input,
+        wanted: Option<&[FieldPath]>,
+        tally: Option<&RunningDigest>,
+    ) -> Result<Self> {
         let stream = input.stream(wanted, tally).cannot("read", &input.name)?;
         let outline =
             Outline::new(if let Syntax::Json { rows } = &input.syntax { rows.as_deref() } else { None });
@@ -114,7 +118,7 @@ impl<'input> Chunks<'input> {
         }
     }
 
-    fn cut(&mut self, chunk: &mut Chunk) -> Result<usize, Fault> {
+    fn cut(&mut self, chunk: &mut Chunk) -> Result<usize, SyntaxFault> {
         let (mut text, rows) = (&chunk.buffer[..chunk.length], &mut chunk.rows);
         // A CRLF is never parted, or it would count as two lines.
         if !self.ended {
@@ -140,7 +144,7 @@ impl<'input> Chunks<'input> {
             } else {
                 continue;
             };
-            return Err(Fault::new(row.start, format!("this row {excess}")).hint(hint));
+            return Err(SyntaxFault::new(row.start, format!("this row {excess}")).hint(hint));
         }
         Ok(used)
     }

@@ -12,12 +12,12 @@ pub const DEEPEST_NESTING: usize = 100;
 pub const MOST_VALUES: usize = 2_000_000;
 
 /// An error at a byte of the text in hand, whose line the caller knows how to find.
-pub struct Fault {
+pub struct SyntaxFault {
     pub at: usize,
     pub error: Error,
 }
 
-impl Fault {
+impl SyntaxFault {
     pub fn new(at: usize, message: impl Into<String>) -> Self {
         Self { at, error: Error::new(message) }
     }
@@ -27,9 +27,9 @@ impl Fault {
     }
 }
 
-pub fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
+pub fn utf8(bytes: &[u8]) -> Result<&str, SyntaxFault> {
     simdutf8::basic::from_utf8(bytes).or_else(|_| str::from_utf8(bytes)).map_err(|error| {
-        Fault::new(error.valid_up_to(), "this is not UTF-8 text")
+        SyntaxFault::new(error.valid_up_to(), "this is not UTF-8 text")
             .hint("give the file's encoding; Excel's plain CSV is usually --encoding windows-1252")
     })
 }

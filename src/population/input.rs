@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::fault::{Fault, utf8};
+use super::fault::{SyntaxFault, utf8};
 use super::formats::dialect::Dialect;
 use super::formats::parquet::{self, Shards};
 use super::formats::spool::Converted;
@@ -11,7 +11,7 @@ use super::formats::{document, folder, json, workbook};
 use super::lines::count_lines;
 use super::options::{Edition, InputFormat, ReadOptions};
 use super::places::Places;
-use super::source::{Source, Store, Stream, Tally, TextFile};
+use super::source::{ByteStream, RunningDigest, Source, Store, TextFile};
 use crate::text::{Error, FieldPath, IoContext, Object, Place, Result};
 
 /// How much of a file is looked at to find its syntax. More is read only if a first row is longer.
@@ -194,7 +194,11 @@ impl Input {
     }
 
     /// The text of the rows. It has at least the `wanted` fields, or all if none are named.
-    pub fn stream(&self, wanted: Option<&[FieldPath]>, tally: Option<&Tally>) -> io::Result<Stream> {
+    pub fn stream(
+        &self,
+        wanted: Option<&[FieldPath]>,
+        tally: Option<&RunningDigest>,
+    ) -> io::Result<ByteStream> {
         match &self.content {
             Content::Text(text) => text.stream(tally),
             Content::Parquet(shards) => Ok(shards.stream(wanted, tally)),
@@ -210,7 +214,7 @@ impl Input {
     }
 
     /// The error for a fault in `text`, which starts on `line`.
-    pub fn locate(&self, fault: Fault, text: &[u8], line: u64) -> Error {
+    pub fn locate(&self, fault: SyntaxFault, text: &[u8], line: u64) -> Error {
         fault.error.at(self.places.of(line + count_lines(&text[..fault.at.min(text.len())])))
     }
 
@@ -236,7 +240,7 @@ fn find_syntax(
     whole: bool,
     format: Option<InputFormat>,
     options: &ReadOptions,
-) -> Result<Syntax, Fault> {
+) -> Result<Syntax, SyntaxFault> {
     refuse_other_formats(head)?;
     let content = head.trim_ascii_start();
     let second = content.get(1..).and_then(|rest| rest.trim_ascii_start().first());
@@ -253,7 +257,7 @@ fn find_syntax(
     Ok(Syntax::Table(dialect))
 }
 
-fn refuse_other_formats(head: &[u8]) -> Result<(), Fault> {
+fn refuse_other_formats(head: &[u8]) -> Result<(), SyntaxFault> {
     let is_binary = parquet::starts_a_file(head)
         || head.starts_with(workbook::ZIP)
         || head.starts_with(workbook::COMPOUND_FILE);
@@ -266,5 +270,5 @@ fn refuse_other_formats(head: &[u8]) -> Result<(), Fault> {
     } else {
         return Ok(());
     };
-    Err(Fault::new(0, format!("this file {what}")).hint(hint))
+    Err(SyntaxFault::new(0, format!("this file {what}")).hint(hint))
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashMap;
 
-use super::record::{Record, Slot, Wanted};
+use super::record::{ScannedRow, Slot, WantedFields};
 use super::scan::{Index, Population};
 use super::source::Progress;
 use super::values::cell::Cell;
@@ -49,11 +49,16 @@ fn joined<'row, Field: Copy>(
 
 impl Join {
     /// Reads the `wanted` fields of every row. `key` must be among them, and unique.
-    pub fn load(population: Population, key: Vec<Slot>, wanted: &Wanted, progress: Progress) -> Result<Self> {
+    pub fn load(
+        population: Population,
+        key: Vec<Slot>,
+        wanted: &WantedFields,
+        progress: Progress,
+    ) -> Result<Self> {
         let names = Vec::from_iter(population.names(&population.head()?));
         let mut rows = HashMap::default();
         let mut repeat = None;
-        let visit = |part: &mut Vec<_>, record: &Record| {
+        let visit = |part: &mut Vec<_>, record: &ScannedRow| {
             let text = joined(KEY_SEPARATOR, key.iter().copied(), |slot| record.cell(slot));
             let text = text.map_err(|slot| no_key(wanted.field(slot), &names))?;
             let others = wanted.slots().filter(|slot| !key.contains(slot));

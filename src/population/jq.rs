@@ -15,7 +15,7 @@ use super::formats::spool::{Converted, Spool};
 use super::input::{Input, Syntax};
 use super::options::{Decimal, ReadOptions};
 use super::places::Places;
-use super::source::{Progress, Source, Tally};
+use super::source::{Progress, RunningDigest, Source};
 use super::values::number::Number;
 use crate::text::{Error, Result};
 
@@ -31,7 +31,7 @@ pub fn open(source: &Source, options: &ReadOptions, progress: Progress) -> Resul
     let input = Input::open(source, options)?;
     let Some(filter) = filter else { return Ok(input) };
     let size = input.size()?;
-    let tally = Tally::default();
+    let tally = RunningDigest::default();
     let mut chunks = Chunks::new(&input, None, Some(&tally))?;
     let mut batch: Vec<Chunk> = (0..8 * rayon::current_num_threads()).map(|_| Chunk::default()).collect();
     let mut spool = Spool::new()?;

@@ -30,7 +30,7 @@ pub use formats::json::parse_json;
 pub use input::{Container, digest};
 pub use join::{Join, JoinedRow, compound_key};
 pub use options::{DateOrder, Decimal, Edition, InputFormat, ReadOptions};
-pub use record::{FieldUse, Record, Slot, Wanted};
+pub use record::{FieldUse, ScannedRow, Slot, WantedFields};
 pub use rows::{Row, Table, read_table};
 pub use scan::{FileScan, Index, Population};
 pub use source::{Progress, Source, read_text};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::fault::Fault;
+use super::fault::SyntaxFault;
 use super::formats::header::field_value;
 use super::formats::json;
 use super::formats::skim::Skimmer;
@@ -17,20 +17,20 @@ const MOST_NAMES: usize = 20_000;
 
 /// The fields that a scan takes from each row.
 #[derive(Clone, Debug, Default)]
-pub struct Wanted(Vec<FieldPath>);
+pub struct WantedFields(Vec<FieldPath>);
 
-/// One of the [`Wanted`] fields.
+/// One of the [`WantedFields`] fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(usize);
 
 impl Slot {
-    /// Its position among [`Wanted::slots`].
+    /// Its position among [`WantedFields::slots`].
     pub fn index(self) -> usize {
         self.0
     }
 }
 
-impl Wanted {
+impl WantedFields {
     pub fn add(&mut self, field: &FieldPath) -> Slot {
         Slot(self.0.iter().position(|known| known == field).unwrap_or_else(|| {
             self.0.push(field.clone());
@@ -98,7 +98,7 @@ struct Suppliers {
 /// One thread's reader of one input's rows.
 pub(super) struct FieldPicker<'scan> {
     pub input: &'scan Input,
-    wanted: &'scan Wanted,
+    wanted: &'scan WantedFields,
     suppliers: Vec<Suppliers>,
     /// By their spelling in the file. A table's are in the order of its header's fields.
     names: IndexMap<Box<[u8]>, KnownName, foldhash::fast::RandomState>,
@@ -111,7 +111,7 @@ pub(super) struct FieldPicker<'scan> {
 }
 
 impl<'scan> FieldPicker<'scan> {
-    pub fn new(input: &'scan Input, wanted: &'scan Wanted) -> Self {
+    pub fn new(input: &'scan Input, wanted: &'scan WantedFields) -> Self {
         let mut picker = Self {
             input,
             wanted,
@@ -148,7 +148,7 @@ impl<'scan> FieldPicker<'scan> {
     }
 
     /// Checks the whole of row `number` and finds its fields.
-    pub fn read<'row>(&'row mut self, text: &'row str, number: u32) -> Result<Record<'row>, Fault> {
+    pub fn read<'row>(&'row mut self, text: &'row str, number: u32) -> Result<ScannedRow<'row>, SyntaxFault> {
         self.mended = None;
         if let Syntax::Table(dialect) = &self.input.syntax {
             dialect.split(text, &mut self.cells)?;
@@ -168,7 +168,7 @@ impl<'scan> FieldPicker<'scan> {
             self.note_members(&mended, number);
             self.mended = Some(mended);
         }
-        Ok(Record { text: self.mended.as_deref().unwrap_or(text), picker: self, number })
+        Ok(ScannedRow { text: self.mended.as_deref().unwrap_or(text), picker: self, number })
     }
 
     fn note_members(&mut self, text: &str, number: u32) {
@@ -204,14 +204,14 @@ impl KnownName {
 }
 
 /// One row during a scan.
-pub struct Record<'row> {
+pub struct ScannedRow<'row> {
     picker: &'row FieldPicker<'row>,
     text: &'row str,
     /// The row's position in the whole population, from 0.
     pub number: u32,
 }
 
-impl<'row> Record<'row> {
+impl<'row> ScannedRow<'row> {
     pub fn cell(&self, slot: Slot) -> Option<Cell<'row>> {
         let suppliers = &self.picker.suppliers[slot.0];
         let present = |index: &&usize| self.picker.names[**index].seen_in == Some(self.number);

@@ -14,9 +14,9 @@ use super::chunks::{Chunk, Chunks};
 use super::fault::utf8;
 use super::input::{Container, Content, Input};
 use super::options::ReadOptions;
-use super::record::{FieldPicker, FieldUse, Record, Wanted};
+use super::record::{FieldPicker, FieldUse, ScannedRow, WantedFields};
 use super::rows::{Row, first_rows};
-use super::source::{Progress, Source, Tally, TextFile};
+use super::source::{Progress, RunningDigest, Source, TextFile};
 use super::{conventions, jq};
 use crate::text::{Error, FieldPath, IoContext, Place, Result, counted};
 
@@ -35,7 +35,7 @@ pub struct Index {
     pub files: Vec<FileScan>,
     /// Every top-level field, in order of appearance.
     pub fields: IndexMap<String, FieldUse>,
-    spans: Vec<Span>,
+    spans: Vec<RowSpan>,
 }
 
 pub struct FileScan {
@@ -53,14 +53,14 @@ pub struct FileScan {
 
 /// Where a row is in its input's text.
 #[derive(Clone, Copy)]
-struct Span {
+struct RowSpan {
     offset: u64,
     length: u32,
     line: u32,
 }
 
 impl Index {
-    fn new(files: Vec<FileScan>, spans: Vec<Span>, mut uses: Vec<(String, FieldUse)>) -> Self {
+    fn new(files: Vec<FileScan>, spans: Vec<RowSpan>, mut uses: Vec<(String, FieldUse)>) -> Self {
         uses.sort_by_key(|(_, used)| used.first);
         let mut fields = IndexMap::new();
         for (name, used) in uses {
@@ -126,9 +126,9 @@ impl Population {
     /// `merge` gets the parts in file order. The error returned is always the file's first.
     pub fn scan<Part: Default + Send>(
         &self,
-        wanted: &Wanted,
+        wanted: &WantedFields,
         progress: Progress,
-        visit: impl Fn(&mut Part, &Record) -> Result<()> + Sync,
+        visit: impl Fn(&mut Part, &ScannedRow) -> Result<()> + Sync,
         merge: impl FnMut(Part) -> Result<()> + Send,
     ) -> Result<Index> {
         let feed = Mutex::new(Feed::new(&self.inputs, wanted, progress)?);
@@ -201,8 +201,8 @@ fn visit_chunk<Part: Default>(
     picker: &mut FieldPicker,
     chunk: &Chunk,
     first_row: u32,
-    visit: impl Fn(&mut Part, &Record) -> Result<()>,
-) -> Result<(Part, Vec<Span>)> {
+    visit: impl Fn(&mut Part, &ScannedRow) -> Result<()>,
+) -> Result<(Part, Vec<RowSpan>)> {
     let input = picker.input;
     let mut part = Part::default();
     let mut spans = Vec::with_capacity(chunk.rows.len());
@@ -215,14 +215,14 @@ fn visit_chunk<Part: Default>(
         let record = record.map_err(|fault| input.locate(fault, bytes, line))?;
         visit(&mut part, &record).map_err(|error| error.at(input.places.of(line)))?;
         let line = line.try_into().unwrap_or(u32::MAX);
-        spans.push(Span { offset: chunk.offset + row.start as u64, length: row.len() as u32, line });
+        spans.push(RowSpan { offset: chunk.offset + row.start as u64, length: row.len() as u32, line });
     }
     Ok((part, spans))
 }
 
 /// The bytes of `spans`, which are in file order.
-fn read_spans(file: &TextFile, spans: impl Iterator<Item = Span>) -> io::Result<Vec<Vec<u8>>> {
-    let take = |reader: &mut dyn Read, span: Span| {
+fn read_spans(file: &TextFile, spans: impl Iterator<Item = RowSpan>) -> io::Result<Vec<Vec<u8>>> {
+    let take = |reader: &mut dyn Read, span: RowSpan| {
         let mut text = vec![0; span.length as usize];
         reader.read_exact(&mut text).map(|()| text)
     };
@@ -233,7 +233,7 @@ fn read_spans(file: &TextFile, spans: impl Iterator<Item = Span>) -> io::Result<
             .collect();
     }
     let (mut stream, mut at) = (io::BufReader::with_capacity(1 << 18, file.stream(None)?), 0);
-    let skip_and_take = |span: Span| {
+    let skip_and_take = |span: RowSpan| {
         io::copy(&mut stream.by_ref().take(span.offset - at), &mut io::sink())?;
         at = span.offset + u64::from(span.length);
         take(&mut stream, span)
@@ -244,8 +244,8 @@ fn read_spans(file: &TextFile, spans: impl Iterator<Item = Span>) -> io::Result<
 /// Hands out the chunks of all the inputs, in order and one thread at a time.
 struct Feed<'scan> {
     inputs: &'scan [Input],
-    wanted: &'scan Wanted,
-    current: Option<(Chunks<'scan>, Tally)>,
+    wanted: &'scan WantedFields,
+    current: Option<(Chunks<'scan>, RunningDigest)>,
     files: Vec<FileScan>,
     turn: usize,
     rows: usize,
@@ -255,7 +255,7 @@ struct Feed<'scan> {
 }
 
 impl<'scan> Feed<'scan> {
-    fn new(inputs: &'scan [Input], wanted: &'scan Wanted, progress: Progress<'scan>) -> Result<Self> {
+    fn new(inputs: &'scan [Input], wanted: &'scan WantedFields, progress: Progress<'scan>) -> Result<Self> {
         let sizes = inputs.iter().map(Input::size);
         let bytes = (0, sizes.sum::<Result<u64>>()?);
         Ok(Self { inputs, wanted, current: None, files: Vec::new(), turn: 0, rows: 0, progress, bytes })
@@ -276,7 +276,7 @@ impl<'scan> Feed<'scan> {
             let (mut chunks, tally) = match self.current.take() {
                 Some(current) => current,
                 None => {
-                    let tally = Tally::default();
+                    let tally = RunningDigest::default();
                     (Chunks::new(input, Some(self.wanted.fields()), Some(&tally))?, tally)
                 }
             };
@@ -298,7 +298,7 @@ impl<'scan> Feed<'scan> {
         Ok(None)
     }
 
-    fn finish(&mut self, input: &Input, tally: &Tally) {
+    fn finish(&mut self, input: &Input, tally: &RunningDigest) {
         self.bytes.0 += tally.bytes();
         self.files.push(FileScan {
             name: input.name.clone(),
@@ -313,16 +313,16 @@ impl<'scan> Feed<'scan> {
 
 /// Puts the threads' results back in file order.
 struct Queue<Part, Merge> {
-    waiting: BTreeMap<usize, Result<(Part, Vec<Span>)>>,
+    waiting: BTreeMap<usize, Result<(Part, Vec<RowSpan>)>>,
     next: usize,
-    spans: Vec<Span>,
+    spans: Vec<RowSpan>,
     merge: Merge,
     error: Option<Error>,
 }
 
 impl<Part, Merge: FnMut(Part) -> Result<()>> Queue<Part, Merge> {
     /// Returns whether the scan should go on.
-    fn hand_in(&mut self, turn: usize, outcome: Result<(Part, Vec<Span>)>) -> bool {
+    fn hand_in(&mut self, turn: usize, outcome: Result<(Part, Vec<RowSpan>)>) -> bool {
         self.waiting.insert(turn, outcome);
         while self.error.is_none()
             && let Some(outcome) = self.waiting.remove(&self.next)

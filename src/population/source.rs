@@ -70,7 +70,7 @@ impl Source {
     }
 }
 
-pub type Stream = Box<dyn Read + Send>;
+pub type ByteStream = Box<dyn Read + Send>;
 
 pub trait Seekable: Read + Seek + Send {}
 
@@ -87,7 +87,7 @@ pub enum Store {
 impl Store {
     /// A pipe can be read only once, so it is copied to a temporary file.
     pub fn new(source: &Source) -> Result<Self> {
-        let spool = |mut pipe: Stream| {
+        let spool = |mut pipe: ByteStream| {
             let mut file = tempfile::tempfile()?;
             io::copy(&mut pipe, &mut file).map(|_| Self::temporary(file))
         };
@@ -151,9 +151,9 @@ impl Seek for SharedFile {
 
 /// The BLAKE3 digest and count of the bytes that a stream has taken from its store.
 #[derive(Clone, Default)]
-pub struct Tally(Arc<Mutex<blake3::Hasher>>);
+pub struct RunningDigest(Arc<Mutex<blake3::Hasher>>);
 
-impl Tally {
+impl RunningDigest {
     fn hasher(&self) -> std::sync::MutexGuard<'_, blake3::Hasher> {
         self.0.lock().expect("hashing does not panic")
     }
@@ -171,7 +171,7 @@ impl Tally {
     }
 }
 
-struct Tallied(Box<dyn Seekable>, Tally);
+struct Tallied(Box<dyn Seekable>, RunningDigest);
 
 impl Read for Tallied {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -224,13 +224,13 @@ impl TextFile {
         self.compression.is_none() && self.encoding.is_none()
     }
 
-    pub fn stream(&self, tally: Option<&Tally>) -> io::Result<Stream> {
-        let stored: Stream = match tally {
+    pub fn stream(&self, tally: Option<&RunningDigest>) -> io::Result<ByteStream> {
+        let stored: ByteStream = match tally {
             Some(tally) => Box::new(Tallied(self.store.open()?, tally.clone())),
             None => self.store.open()?,
         };
         let buffered = |stored| BufReader::with_capacity(1 << 17, stored);
-        let bytes: Stream = match self.compression {
+        let bytes: ByteStream = match self.compression {
             None => stored,
             Some(Compression::Gzip) => Box::new(flate2::bufread::MultiGzDecoder::new(buffered(stored))),
             Some(Compression::Zstd) => {

@@ -150,10 +150,10 @@ fn a_folder_gives_one_row_a_file() {
 
 /// Each row's value for `field` as a scan takes it, which must be what the whole row gives.
 fn scanned(source: &Source, field: &FieldPath) -> Result<Vec<Option<String>>> {
-    let (mut wanted, mut values) = (Wanted::default(), Vec::new());
+    let (mut wanted, mut values) = (WantedFields::default(), Vec::new());
     let slot = wanted.add(field);
     let population = Population::open(std::slice::from_ref(source), &ReadOptions::default(), &|_, _| ())?;
-    let visit = |part: &mut Vec<_>, record: &Record| {
+    let visit = |part: &mut Vec<_>, record: &ScannedRow| {
         part.push(record.cell(slot).map(|cell| cell.text.into_owned()));
         Ok(())
     };

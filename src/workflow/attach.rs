@@ -9,7 +9,7 @@ use super::cards;
 use super::values::ValueReader;
 use crate::codebook::SectionSpec;
 use crate::population::{
-    Filter, Index, Population, Progress, ReadOptions, Record, Row, Source, Wanted, compound_key,
+    Filter, Index, Population, Progress, ReadOptions, Row, ScannedRow, Source, WantedFields, compound_key,
 };
 use crate::study::{Card, Change, KeyEntry, Rule, Sample, Section, Study, lacking_text};
 use crate::text::{Error, FieldPath, Place, Problems, Result, counted, same_name, some_of, suggest};
@@ -17,7 +17,7 @@ use crate::text::{Error, FieldPath, Place, Problems, Result, counted, same_name,
 const FAILED: &str = "nothing was attached";
 
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct AttachRequest {
     pub file: PathBuf,
     pub options: ReadOptions,
     pub filters: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Attached {
     pub warnings: Vec<String>,
 }
 
-pub fn attach(study: &Study, request: &Request, progress: Progress) -> Result<Attached> {
+pub fn attach(study: &Study, request: &AttachRequest, progress: Progress) -> Result<Attached> {
     let revising = study.revise()?;
     let study = revising.study();
     let mut warnings = Vec::new();
@@ -67,7 +67,7 @@ struct Matched {
 }
 
 impl Matched {
-    fn read(sample: &Sample, request: &Request, progress: Progress) -> Result<Self> {
+    fn read(sample: &Sample, request: &AttachRequest, progress: Progress) -> Result<Self> {
         let source = Source::path(&request.file);
         let place = Place::file(source.name());
         let population = Population::open(&[source], &request.options, progress)?;
@@ -84,7 +84,7 @@ impl Matched {
         } else {
             request.id.clone()
         };
-        let mut wanted = Wanted::default();
+        let mut wanted = WantedFields::default();
         let slots: Vec<_> = id.iter().map(|field| wanted.add(field)).collect();
         let compared =
             request.filters.iter().map(|text| Filter::field_of(text)).collect::<Result<Vec<_>>>()?;
@@ -97,7 +97,7 @@ impl Matched {
             |text: &String| Filter::parse(text, &options).map(|filter| (wanted.add(&filter.field), filter));
         let filters = request.filters.iter().map(filter).collect::<Result<Vec<_>>>()?;
         // The ids `x:y`, `z` and `x`, `y:z` read alike, and the key's own fields tell them apart.
-        let has_same_parts = |card: usize, record: &Record| {
+        let has_same_parts = |card: usize, record: &ScannedRow| {
             let differs = |(field, &slot): (&FieldPath, &_)| {
                 let mut known =
                     sample.key[card].fields.iter().filter(|(name, _)| same_name(name, field.as_str()));
@@ -112,7 +112,7 @@ impl Matched {
         let labels = sample.key.iter().map(|entry| entry.card.as_str()).zip(0..);
         let cards: HashMap<&str, usize> =
             labels.chain(sample.key.iter().map(|entry| entry.id.as_str()).zip(0..)).collect();
-        let visit = |found: &mut Vec<(usize, u32)>, record: &Record| {
+        let visit = |found: &mut Vec<(usize, u32)>, record: &ScannedRow| {
             for (slot, filter) in &filters {
                 if !filter.keeps(record.cell(*slot).as_ref())? {
                     return Ok(());
@@ -218,7 +218,7 @@ fn with_text(
     study: &Study,
     sample: &Sample,
     matched: &Matched,
-    request: &Request,
+    request: &AttachRequest,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Card>, usize, Vec<FieldPath>)> {
     let mut specs = cards::shown(study.codebook(), &request.show);
@@ -288,7 +288,7 @@ fn with_rules(
     study: &Study,
     sample: &mut Sample,
     matched: &Matched,
-    request: &Request,
+    request: &AttachRequest,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
     let rows = matched.fetch(&[])?;

@@ -17,7 +17,7 @@ use crate::text::{Error, Result, counted};
 
 /// What the new study does otherwise than the earlier one.
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct RecodeRequest {
     pub out: PathBuf,
     pub same_cards: bool,
     pub population: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Request {
     pub overlap: Option<f64>,
 }
 
-pub fn recode(earlier: &Study, request: &Request, progress: Progress) -> Result<Drawn> {
+pub fn recode(earlier: &Study, request: &RecodeRequest, progress: Progress) -> Result<Drawn> {
     check_vacant(&request.out)?;
     let codebook =
         request.codebook.as_deref().map_or_else(|| Ok(earlier.codebook().clone()), Codebook::load)?;
@@ -46,7 +46,7 @@ pub fn recode(earlier: &Study, request: &Request, progress: Progress) -> Result<
 
 fn fresh_cards(
     earlier: &Study,
-    request: &Request,
+    request: &RecodeRequest,
     codebook: Codebook,
     seating: Seating,
     progress: Progress,
@@ -185,7 +185,12 @@ fn overridden(old: Plan, new: Plan) -> Plan {
     }
 }
 
-fn same_cards(earlier: &Study, request: &Request, codebook: Codebook, seating: Seating) -> Result<Prepared> {
+fn same_cards(
+    earlier: &Study,
+    request: &RecodeRequest,
+    codebook: Codebook,
+    seating: Seating,
+) -> Result<Prepared> {
     let hits = subsample_size(request)?;
     let Sample { mut design, key } = earlier.sample()?;
     if request.plan.seed == Some(design.seed) {
@@ -205,7 +210,7 @@ fn same_cards(earlier: &Study, request: &Request, codebook: Codebook, seating: S
     Ok(Prepared { study, preview: None, rows_read: None, warnings: Vec::new() })
 }
 
-fn subsample_size(request: &Request) -> Result<Option<u64>> {
+fn subsample_size(request: &RecodeRequest) -> Result<Option<u64>> {
     let Lists { joins, exclude, ids } = &request.lists;
     let has_lists =
         !joins.is_empty() || !exclude.is_empty() || ids.is_some() || !request.population.is_empty();

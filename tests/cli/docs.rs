@@ -11,7 +11,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Tag};
 
 use crate::support::{Sandbox, assert_says};
 
-fn root() -> &'static Path {
+pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
@@ -21,7 +21,7 @@ fn pages() -> impl Iterator<Item = PathBuf> {
         .chain([root().join("README.md")])
 }
 
-fn blocks(page: &Path, language: &str) -> Vec<String> {
+pub fn blocks(page: &Path, language: &str) -> Vec<String> {
     let text = std::fs::read_to_string(page).unwrap();
     let events: Vec<Event> = pulldown_cmark::Parser::new(&text).collect();
     let code = |pair: &[Event]| match pair {
@@ -36,12 +36,16 @@ fn blocks(page: &Path, language: &str) -> Vec<String> {
 }
 
 /// The words of each call of blindcode in some lines of shell, up to any pipe or redirection.
-fn calls(script: &str) -> Vec<Vec<String>> {
-    let joined = script.replace("\\\n", " ");
-    let lines = joined
-        .lines()
-        .map(|line| line.trim().trim_start_matches("$ "))
-        .filter(|line| line.starts_with("blindcode "));
+pub fn calls(script: &str) -> Vec<Vec<String>> {
+    let mut commands = Vec::<String>::new();
+    for line in script.replace("\\\n", " ").lines() {
+        match commands.last_mut() {
+            // A quoted filter may run over several lines.
+            Some(open) if open.starts_with("blindcode ") && shlex::split(open).is_none() => *open += line,
+            _ => commands.push(line.trim().trim_start_matches("$ ").to_owned()),
+        }
+    }
+    let lines = commands.iter().map(String::as_str).filter(|line| line.starts_with("blindcode "));
     let words = |line| {
         shlex::split(line)
             .unwrap()

@@ -37,7 +37,7 @@ fn session() -> Vec<Value> {
     ]
 }
 
-fn steps(sandbox: &Sandbox, arguments: &str) -> (Vec<Value>, String) {
+pub fn steps(sandbox: &Sandbox, arguments: &str) -> (Vec<Value>, String) {
     let run = sandbox.ok(&format!("steps {arguments}"));
     (run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect(), run.stderr)
 }

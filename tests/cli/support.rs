@@ -18,6 +18,24 @@ impl Sandbox {
         Self(tempfile::tempdir().unwrap())
     }
 
+    /// One that holds a copy of a folder of `tests/fixtures`.
+    #[allow(dead_code, reason = "the tests of the terminal share this file")]
+    pub fn with_fixtures(name: &str) -> Self {
+        let sandbox = Self::new();
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name);
+        for entry in walkdir::WalkDir::new(&folder)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.path().is_file())
+        {
+            sandbox.write(
+                entry.path().strip_prefix(&folder).unwrap().to_str().unwrap(),
+                std::fs::read(entry.path()).unwrap(),
+            );
+        }
+        sandbox
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

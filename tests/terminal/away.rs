@@ -70,3 +70,10 @@ fn a_bundled_sample_is_finished_by_three_routes() {
 fn real_issues_are_finished_by_three_routes() {
     three_coders_and_an_amendment(&format!("{} --show title,body --strata repo", data("issues.csv")));
 }
+
+#[test]
+fn a_command_that_asks_on_the_terminal_fails_at_once() {
+    let sandbox = Sandbox::with_yes_or_no(2);
+    let mut screen = sandbox.open("code s --coder m --retries 0 --with 'read key < /dev/tty'");
+    assert_eq!(screen.wait_for("/dev/tty").wait_for("2 cards unanswered").finish(), 1);
+}

@@ -9,9 +9,9 @@ use fearless_simd::u8x64;
 
 pub const WIDTH: usize = 64;
 
-pub struct Block<S: Simd>(u8x64<S>);
+pub struct ByteBlock<S: Simd>(u8x64<S>);
 
-impl<S: Simd> Block<S> {
+impl<S: Simd> ByteBlock<S> {
     /// The first bytes of `text`, padded with spaces.
     #[inline(always)]
     pub fn load(simd: S, text: &[u8]) -> Self {

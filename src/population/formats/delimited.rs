@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::block::{Block, WIDTH, between, following, positions};
-use crate::population::fault::Fault;
+use super::block::{ByteBlock, WIDTH, between, following, positions};
+use crate::population::fault::SyntaxFault;
 use crate::population::options::Quoting;
 
 const QUOTE_HINT: &str = "close the quote, and write a quote inside a quoted cell twice; \
@@ -24,20 +24,20 @@ pub struct Delimiters {
 
 impl Delimiters {
     /// Adds the whole, non-empty rows of `text` to `rows`, and returns how many bytes they cover.
-    pub fn cut(self, text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, Fault> {
+    pub fn cut(self, text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, SyntaxFault> {
         let (rest, open) = dispatch!(Level::new(), simd => cut_with(simd, text, self, rows));
         if !at_end {
             return Ok(rest);
         }
         if open {
-            return Err(Fault::new(rest, "a quote in this row never closes").hint(QUOTE_HINT));
+            return Err(SyntaxFault::new(rest, "a quote in this row never closes").hint(QUOTE_HINT));
         }
         push_row(text, rest..text.len(), self.separator, rows);
         Ok(text.len())
     }
 
     /// Replaces `cells` with those of `row`, still in their quotes.
-    pub fn split(self, row: &[u8], cells: &mut Vec<Range<usize>>) -> Result<(), Fault> {
+    pub fn split(self, row: &[u8], cells: &mut Vec<Range<usize>>) -> Result<(), SyntaxFault> {
         cells.clear();
         dispatch!(Level::new(), simd => split_with(simd, row, self, cells))
     }
@@ -92,7 +92,7 @@ fn split_with<S: Simd>(
     row: &[u8],
     delimiters: Delimiters,
     cells: &mut Vec<Range<usize>>,
-) -> Result<(), Fault> {
+) -> Result<(), SyntaxFault> {
     let mut marks = Marks::START;
     let mut start = 0;
     for at in (0..row.len()).step_by(WIDTH) {
@@ -113,13 +113,13 @@ fn split_with<S: Simd>(
 /// Text after a closing quote is harmless in `"Hello" she said`. Where the quotes span cells or
 /// rows, one was left open and has paired with a later one.
 #[cold]
-fn check_trailing(row: &[u8], quoted: Range<usize>, separator: u8) -> Result<(), Fault> {
+fn check_trailing(row: &[u8], quoted: Range<usize>, separator: u8) -> Result<(), SyntaxFault> {
     let only_spaces =
         row[quoted.end..].iter().find(|&&byte| byte != b' ').is_none_or(|&byte| byte == separator);
     if only_spaces || memchr::memchr3(separator, b'\n', b'\r', &row[quoted.clone()]).is_none() {
         return Ok(());
     }
-    Err(Fault::new(quoted.start, "a quote that opens here never closes its cell").hint(QUOTE_HINT))
+    Err(SyntaxFault::new(quoted.start, "a quote that opens here never closes its cell").hint(QUOTE_HINT))
 }
 
 /// The structure of one block.
@@ -141,7 +141,7 @@ impl Marks {
     #[inline(always)]
     fn next<S: Simd>(self, simd: S, text: &[u8], at: usize, delimiters: Delimiters) -> Self {
         let Delimiters { separator, quoting } = delimiters;
-        let block = Block::load(simd, &text[at..]);
+        let block = ByteBlock::load(simd, &text[at..]);
         let separators = block.any_of([separator]);
         let breaks = block.any_of(*b"\n\r");
         let mut quotes = if quoting == Quoting::Csv { block.any_of(*b"\"") } else { 0 };

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::delimited::Delimiters;
-use super::header::{self, Header, MOST_COLUMNS, SAMPLE_ROWS};
-use crate::population::fault::Fault;
+use super::header::{self, MOST_COLUMNS, SAMPLE_ROWS, TableHeader};
+use crate::population::fault::SyntaxFault;
 use crate::population::lines::line_end;
 use crate::population::options::{Quoting, ReadOptions, Separator};
 use crate::text::counted;
@@ -15,7 +15,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct Dialect {
     pub delimiters: Delimiters,
-    pub header: Header,
+    pub header: TableHeader,
     /// The header's bytes; the rows begin at their end.
     pub span: Range<usize>,
     /// Whether rows above the header were passed over without the user's saying so.
@@ -30,7 +30,7 @@ pub struct Dialect {
 
 impl Dialect {
     /// From the `head` of a file, which is all of it if `whole`. `usual` wins where nothing tells.
-    pub fn find(head: &[u8], whole: bool, usual: u8, options: &ReadOptions) -> Result<Self, Fault> {
+    pub fn find(head: &[u8], whole: bool, usual: u8, options: &ReadOptions) -> Result<Self, SyntaxFault> {
         let (declared, mut start) = match head {
             [b's', b'e', b'p', b'=', separator, b'\r' | b'\n', ..] if separator.is_ascii() => {
                 (Some(*separator), 5)
@@ -38,7 +38,8 @@ impl Dialect {
             _ => (None, 0),
         };
         if let Some(line) = options.header_line {
-            start = line_start(head, line).ok_or_else(|| Fault::new(0, format!("found no line {line}")))?;
+            start =
+                line_start(head, line).ok_or_else(|| SyntaxFault::new(0, format!("found no line {line}")))?;
         }
         let quoting = options.quoting.unwrap_or(Quoting::Csv);
         let sample = |separator| FirstRows::new(head, start, whole, Delimiters { separator, quoting });
@@ -51,11 +52,12 @@ impl Dialect {
                 }
             };
         if rows.is_empty() {
-            let too_long = (!whole).then(|| Fault::new(start, "found no header near the start of the file"));
+            let too_long =
+                (!whole).then(|| SyntaxFault::new(start, "found no header near the start of the file"));
             fault.or(too_long).map_or(Ok(()), Err)?;
         }
-        let (header, header_rows) =
-            header::find(&rows, options).map_err(|(row, error)| Fault { at: spans[row].start, error })?;
+        let (header, header_rows) = header::find(&rows, options)
+            .map_err(|(row, error)| SyntaxFault { at: spans[row].start, error })?;
         let span = match &spans[header_rows.clone()] {
             [] => start..start,
             taken => taken[0].start..taken[taken.len() - 1].end,
@@ -76,7 +78,7 @@ impl Dialect {
     }
 
     /// Adds the whole rows of `text` to `rows`, and returns how many bytes they cover.
-    pub fn cut(&self, text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, Fault> {
+    pub fn cut(&self, text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, SyntaxFault> {
         let used = self.delimiters.cut(text, at_end, rows)?;
         if let Some(header) = &self.repeated_header {
             rows.retain(|row| {
@@ -88,18 +90,21 @@ impl Dialect {
     }
 
     /// Replaces `cells` with those of `row`, which must fit the header.
-    pub fn split(&self, row: &str, cells: &mut Vec<Range<usize>>) -> Result<(), Fault> {
+    pub fn split(&self, row: &str, cells: &mut Vec<Range<usize>>) -> Result<(), SyntaxFault> {
         self.delimiters.split(row.as_bytes(), cells)?;
         let width = self.header.width;
         if self.is_quoting_in_doubt && self.could_be_several_rows(row.as_bytes()) {
-            return Err(Fault::new(0, "a quote here joins several lines that could each be a row").hint(
+            return Err(SyntaxFault::new(0, "a quote here joins several lines that could each be a row").hint(
                 "if quotes in this file are ordinary text, give --quoting none; if they enclose cells, --quoting csv",
             ));
         }
         if (width..cells.len()).any(|column| self.value(row, cells, column).is_some()) {
-            return Err(Fault::new(0, format!("this row has more cells than the {width} of the header"))
-                .hint("name every column, and put quotes around a cell that holds the separator")
-                .hint("if the header was misjudged, give --header-line or --separator"));
+            return Err(SyntaxFault::new(
+                0,
+                format!("this row has more cells than the {width} of the header"),
+            )
+            .hint("name every column, and put quotes around a cell that holds the separator")
+            .hint("if the header was misjudged, give --header-line or --separator"));
         }
         if cells.len() < width && !self.allows_short_rows {
             return Err(self.too_few_cells(cells.len()));
@@ -116,10 +121,10 @@ impl Dialect {
     }
 
     #[cold]
-    fn too_few_cells(&self, count: usize) -> Fault {
+    fn too_few_cells(&self, count: usize) -> SyntaxFault {
         let message =
             format!("this row has {}, and the header has {}", counted(count, "cell"), self.header.width);
-        let fault = Fault::new(0, message)
+        let fault = SyntaxFault::new(0, message)
             .hint("a line break inside a cell needs quotes around the cell")
             .hint("if rows only leave out their last, empty cells, give --short-rows");
         if self.is_quoting_in_doubt {
@@ -145,7 +150,7 @@ struct FirstRows {
     delimiters: Delimiters,
     spans: Vec<Range<usize>>,
     rows: Vec<Vec<String>>,
-    fault: Option<Fault>,
+    fault: Option<SyntaxFault>,
 }
 
 impl FirstRows {
@@ -154,13 +159,13 @@ impl FirstRows {
         let mut rows = Vec::new();
         let mut cells = Vec::new();
         let cut = delimiters.cut(&head[start..], whole, &mut spans);
-        let mut fault = cut.err().map(|fault| Fault { at: start + fault.at, ..fault });
+        let mut fault = cut.err().map(|fault| SyntaxFault { at: start + fault.at, ..fault });
         spans.truncate(SAMPLE_ROWS);
         for span in &mut spans {
             *span = start + span.start..start + span.end;
             let row = &head[span.clone()];
             if let Err(found) = delimiters.split(row, &mut cells) {
-                fault = Some(Fault { at: span.start + found.at, ..found });
+                fault = Some(SyntaxFault { at: span.start + found.at, ..found });
                 break;
             }
             let text =

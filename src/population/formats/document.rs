@@ -9,10 +9,10 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use serde::de::IgnoredAny;
 
-use super::block::{Block, WIDTH, between, positions};
+use super::block::{ByteBlock, WIDTH, between, positions};
 use super::json;
 use super::skim::Escapes;
-use crate::population::fault::{DEEPEST_NESTING, Fault};
+use crate::population::fault::{DEEPEST_NESTING, SyntaxFault};
 use crate::text::{fold_name, suggest};
 
 /// How many of the names passed over are kept for a hint.
@@ -59,7 +59,12 @@ impl Outline {
     }
 
     /// Adds the whole rows of `text` to `rows`, and returns how many bytes it is done with.
-    pub fn cut(&mut self, text: &[u8], at_end: bool, rows: &mut Vec<Range<usize>>) -> Result<usize, Fault> {
+    pub fn cut(
+        &mut self,
+        text: &[u8],
+        at_end: bool,
+        rows: &mut Vec<Range<usize>>,
+    ) -> Result<usize, SyntaxFault> {
         let mut at = 0;
         loop {
             at += text[at..].iter().take_while(|byte| byte.is_ascii_whitespace()).count();
@@ -72,14 +77,14 @@ impl Outline {
         }
     }
 
-    fn finish(&self, text: &[u8], at: usize) -> Result<usize, Fault> {
+    fn finish(&self, text: &[u8], at: usize) -> Result<usize, SyntaxFault> {
         if at < text.len() || !self.open.is_empty() {
             check(text, at..text.len())?;
-            return Err(Fault::new(at, "the JSON stops before it is complete"));
+            return Err(SyntaxFault::new(at, "the JSON stops before it is complete"));
         }
         if !self.found && !self.parts.is_empty() {
             let hint = suggest(&self.path, &self.passed_over, "names in the document");
-            return Err(Fault::new(at, format!("found no rows at `{}`", self.path)).hint(hint));
+            return Err(SyntaxFault::new(at, format!("found no rows at `{}`", self.path)).hint(hint));
         }
         Ok(at)
     }
@@ -91,7 +96,7 @@ impl Outline {
         at: usize,
         at_end: bool,
         rows: &mut Vec<Range<usize>>,
-    ) -> Result<Option<usize>, Fault> {
+    ) -> Result<Option<usize>, SyntaxFault> {
         use Expecting::*;
         let Enclosure { closer, matched } =
             self.open.last().copied().unwrap_or(Enclosure { closer: 0, matched: 0 });
@@ -121,7 +126,7 @@ impl Outline {
         Ok(Some(at + 1))
     }
 
-    fn name(&mut self, text: &[u8], at: usize, matched: usize) -> Result<Option<usize>, Fault> {
+    fn name(&mut self, text: &[u8], at: usize, matched: usize) -> Result<Option<usize>, SyntaxFault> {
         if text[at] != b'"' {
             return Err(invalid(at, "a name in double quotes"));
         }
@@ -142,7 +147,7 @@ impl Outline {
         at: usize,
         matched: usize,
         rows: &mut Vec<Range<usize>>,
-    ) -> Result<Option<usize>, Fault> {
+    ) -> Result<Option<usize>, SyntaxFault> {
         let arrived = matched == self.parts.len();
         self.found |= arrived;
         let closer = match text[at] {
@@ -165,13 +170,13 @@ impl Outline {
     }
 }
 
-fn invalid(at: usize, expected: &str) -> Fault {
-    Fault::new(at, format!("this is not valid JSON: expected {expected}"))
+fn invalid(at: usize, expected: &str) -> SyntaxFault {
+    SyntaxFault::new(at, format!("this is not valid JSON: expected {expected}"))
 }
 
-fn check(text: &[u8], value: Range<usize>) -> Result<(), Fault> {
+fn check(text: &[u8], value: Range<usize>) -> Result<(), SyntaxFault> {
     let parsed = json::parse::<IgnoredAny>(&String::from_utf8_lossy(&text[value.clone()]));
-    parsed.map(drop).map_err(|fault| Fault { at: (value.start + fault.at).min(text.len()), ..fault })
+    parsed.map(drop).map_err(|fault| SyntaxFault { at: (value.start + fault.at).min(text.len()), ..fault })
 }
 
 /// The end of the value that starts at `at`, going by its quotes and brackets alone.
@@ -188,7 +193,7 @@ pub fn value_end(text: &[u8], at: usize, at_end: bool) -> Option<usize> {
 fn enclosed_length<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
     let (mut escapes, mut quoted, mut depth) = (Escapes::default(), 0, 0);
     for at in (0..text.len()).step_by(WIDTH) {
-        let block = Block::load(simd, &text[at..]);
+        let block = ByteBlock::load(simd, &text[at..]);
         let quotes = block.any_of(*b"\"") & !escapes.next(block.any_of(*b"\\"));
         quoted = between(quotes, quoted);
         let marks = if text[0] == b'"' { quotes } else { block.any_of(*b"{}[]") };
@@ -213,7 +218,7 @@ fn count_marks<S: Simd>(simd: S, text: &[u8]) -> usize {
     let mut quoted = 0;
     let mut count = 0;
     for at in (0..text.len()).step_by(WIDTH) {
-        let block = Block::load(simd, &text[at..]);
+        let block = ByteBlock::load(simd, &text[at..]);
         quoted = between(block.any_of(*b"\"") & !escapes.next(block.any_of(*b"\\")), quoted);
         count += (block.any_of(*b"{[,:") & !quoted).count_ones() as usize;
     }

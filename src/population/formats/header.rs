@@ -18,12 +18,12 @@ pub const MOST_COLUMNS: usize = 20_000;
 
 /// The columns of a table. Those that share a name, as in Jira's exports, make one field.
 #[derive(Clone, Debug, Default)]
-pub struct Header {
+pub struct TableHeader {
     pub fields: IndexMap<String, Vec<usize>>,
     pub width: usize,
 }
 
-impl Header {
+impl TableHeader {
     pub fn new(names: &[String]) -> Result<Self> {
         if names.len() > MOST_COLUMNS {
             return Err(Error::new(format!("the table has more than {}", counted(MOST_COLUMNS, "column"))));
@@ -83,15 +83,18 @@ pub fn field_value(columns: &[usize], mut cell: impl FnMut(usize) -> Option<Valu
 }
 
 /// The header, and which of a table's first rows it takes up. An error comes with its row.
-pub fn find(rows: &[Vec<String>], options: &ReadOptions) -> Result<(Header, Range<usize>), (usize, Error)> {
+pub fn find(
+    rows: &[Vec<String>],
+    options: &ReadOptions,
+) -> Result<(TableHeader, Range<usize>), (usize, Error)> {
     if options.no_header {
         let width = rows.iter().map(|row| filled_width(row)).max().unwrap_or(0);
         let names: Vec<String> = (1..=width).map(|column| column.to_string()).collect();
-        return Ok((Header::new(&names).map_err(|error| (0, error))?, 0..0));
+        return Ok((TableHeader::new(&names).map_err(|error| (0, error))?, 0..0));
     }
     let start = first_header_row(rows, options);
-    let Some(names) = rows.get(start) else { return Ok((Header::default(), 0..0)) };
-    let header = Header::new(names).map_err(|error| (start, error))?;
+    let Some(names) = rows.get(start) else { return Ok((TableHeader::default(), 0..0)) };
+    let header = TableHeader::new(names).map_err(|error| (start, error))?;
     if options.header_rows.is_none() && !options.edition.is_first() {
         refuse_further_rows(names, &rows[start + 1..]).map_err(|error| (start + 1, error))?;
     }

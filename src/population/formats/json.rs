@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::skim::Skimmer;
-use crate::population::fault::{DEEPEST_NESTING, Fault};
+use crate::population::fault::{DEEPEST_NESTING, SyntaxFault};
 use crate::text::{Object, Place, Result};
 
 /// One JSON document. Half a surrogate pair reads as U+FFFD, and `NaN` or `Infinity` as null.
@@ -14,7 +14,7 @@ pub fn parse_json(text: &str, place: &Place) -> Result<Value> {
     parse(text).map_err(|fault| fault.error.at(place.offset(text, fault.at)))
 }
 
-pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, SyntaxFault> {
     serde_json::from_str(text).or_else(|_| {
         let mended = mend(text);
         serde_json::from_str(&mended).map_err(|error| fault(&mended, &error))
@@ -22,7 +22,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Fault> {
 }
 
 /// One row.
-pub fn parse_object(row: &str) -> Result<Object, Fault> {
+pub fn parse_object(row: &str) -> Result<Object, SyntaxFault> {
     if !row.trim_ascii_start().starts_with('{') {
         return Err(not_a_row(0));
     }
@@ -33,8 +33,8 @@ pub fn parse_object(row: &str) -> Result<Object, Fault> {
     if shallow { Ok(fields) } else { Err(too_deep(0)) }
 }
 
-pub fn not_a_row(at: usize) -> Fault {
-    Fault::new(at, "expected a row here: a JSON object, such as {\"id\": 1}")
+pub fn not_a_row(at: usize) -> SyntaxFault {
+    SyntaxFault::new(at, "expected a row here: a JSON object, such as {\"id\": 1}")
 }
 
 /// The text of a valid JSON string, given with its quotes.
@@ -45,19 +45,19 @@ pub fn string(quoted: &str) -> Cow<'_, str> {
     Cow::Owned(parse(quoted).unwrap_or_default())
 }
 
-pub fn too_deep(at: usize) -> Fault {
-    Fault::new(at, format!("lists and objects are nested more than {DEEPEST_NESTING} deep"))
+pub fn too_deep(at: usize) -> SyntaxFault {
+    SyntaxFault::new(at, format!("lists and objects are nested more than {DEEPEST_NESTING} deep"))
 }
 
-fn fault(text: &str, error: &serde_json::Error) -> Fault {
+fn fault(text: &str, error: &serde_json::Error) -> SyntaxFault {
     let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
     let at = (lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1)).min(text.len());
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     match cause {
         "recursion limit exceeded" => too_deep(at),
-        _ if error.is_eof() => Fault::new(at, "the JSON stops before it is complete"),
-        _ => Fault::new(at, format!("this is not valid JSON: {cause}")),
+        _ if error.is_eof() => SyntaxFault::new(at, "the JSON stops before it is complete"),
+        _ => SyntaxFault::new(at, format!("this is not valid JSON: {cause}")),
     }
 }
 

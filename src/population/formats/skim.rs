@@ -6,18 +6,18 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::block::{Block, WIDTH, between, following, positions};
+use super::block::{ByteBlock, WIDTH, between, following, positions};
 use crate::population::fault::DEEPEST_NESTING;
 
 /// Where a member's name, with its quotes, and its value are.
-pub struct Member {
+pub struct MemberSpan {
     pub name: Range<usize>,
     pub value: Range<usize>,
 }
 
 #[derive(Default)]
 pub struct Skimmer {
-    pub members: Vec<Member>,
+    pub members: Vec<MemberSpan>,
     /// For each block, the quotes that close a string.
     closers: Vec<u64>,
 }
@@ -66,7 +66,7 @@ impl Escapes {
 fn find_strings<S: Simd>(simd: S, text: &[u8], closers: &mut Vec<u64>) -> bool {
     let (mut escapes, mut quoted, mut wrong) = (Escapes::default(), 0, 0);
     for at in (0..text.len()).step_by(WIDTH) {
-        let block = Block::load(simd, &text[at..]);
+        let block = ByteBlock::load(simd, &text[at..]);
         let escaped = escapes.next(block.any_of(*b"\\"));
         let quotes = block.any_of(*b"\"") & !escaped;
         quoted = between(quotes, quoted);
@@ -136,7 +136,7 @@ impl Grammar<'_> {
     }
 
     #[inline(always)]
-    fn object(&self, at: usize, depth: usize, mut found: impl FnMut(Member)) -> Option<usize> {
+    fn object(&self, at: usize, depth: usize, mut found: impl FnMut(MemberSpan)) -> Option<usize> {
         let mut at = self.space(at);
         if self.text.get(at) == Some(&b'}') {
             return Some(at + 1);
@@ -146,7 +146,7 @@ impl Grammar<'_> {
             let start = self.space(self.expect(self.space(name.end), b':')?);
             let value = start..self.value(start, depth)?;
             at = self.space(value.end);
-            found(Member { name, value });
+            found(MemberSpan { name, value });
             match self.expect(at, b',') {
                 Some(next) => at = self.space(next),
                 None => return self.expect(at, b'}'),

@@ -13,7 +13,7 @@ use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 pub use state::Form;
-use state::{Effect, Overlay};
+use state::{Effect, FormOverlay};
 
 use super::home::Arrival;
 use super::look::Notice;
@@ -45,7 +45,7 @@ pub fn run(terminal: &mut Terminal) -> Result<Place> {
 fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: Effect) -> Result<Option<Place>> {
     match effect {
         Effect::ReadFolder => {
-            if let Some(Overlay::Path(picker)) = &mut host.screen.overlay {
+            if let Some(FormOverlay::Path(picker)) = &mut host.screen.overlay {
                 picker.read_folder();
             }
         }

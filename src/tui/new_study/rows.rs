@@ -6,7 +6,7 @@ use crate::text::{FieldPath, counted, fold_name, thousands};
 use crate::workflow::draw::{Questions, expected_hits, margin};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Row {
+pub(super) enum FormRow {
     File,
     Questions,
     Show,
@@ -25,15 +25,15 @@ pub(super) enum Row {
     Draw,
 }
 
-pub(super) const ROWS: [Row; 16] = {
-    use Row::*;
+pub(super) const ROWS: [FormRow; 16] = {
+    use FormRow::*;
     [
         File, Questions, Show, Size, Id, Weight, Strata, Rule, Aliases, Filter, Coders, Seed, Reading,
         Folder, Preview, Draw,
     ]
 };
 
-impl Row {
+impl FormRow {
     pub fn name(self) -> &'static str {
         self.words().0
     }
@@ -71,7 +71,7 @@ impl Row {
 }
 
 /// How a row's value stands.
-pub(super) enum Shown {
+pub(super) enum RowValue {
     Set(String),
     /// What happens if it is left alone.
     Usual(String),
@@ -89,72 +89,76 @@ fn pairs(pairs: &[(String, impl std::fmt::Display)]) -> String {
 
 impl Form {
     /// The row's value as it would be typed; empty where it has none.
-    pub(super) fn text(&self, row: Row) -> String {
+    pub(super) fn text(&self, row: FormRow) -> String {
         let (request, plan) = (&self.request, &self.request.plan);
         match row {
-            Row::File => {
+            FormRow::File => {
                 request.population.iter().map(|source| source.name().display().to_string()).collect()
             }
-            Row::Questions => match &request.codebook {
+            FormRow::Questions => match &request.codebook {
                 Questions::Codebook(name) => name.display().to_string(),
                 Questions::Asked(questions) => questions.join("; "),
             },
-            Row::Show => commas(&plan.show),
-            Row::Size => match plan.size {
+            FormRow::Show => commas(&plan.show),
+            FormRow::Size => match plan.size {
                 Some(SampleSize::Hits(hits)) => hits.to_string(),
                 Some(SampleSize::Every(step)) => format!("every {step}"),
                 Some(SampleSize::Margin(points)) => format!("{points}%"),
                 None => "all".to_owned(),
             },
-            Row::Id => commas(&plan.id),
-            Row::Weight => commas(&plan.weight),
-            Row::Strata => commas(plan.strata_fields()),
-            Row::Rule => pairs(&plan.rules),
-            Row::Aliases => pairs(&plan.aliases),
-            Row::Filter => plan.filters.join("; "),
-            Row::Coders => request.coders.clone().unwrap_or_default(),
-            Row::Seed => plan.seed.iter().map(u64::to_string).collect(),
-            Row::Reading => plan.reading.flags().join(" "),
-            Row::Folder => request.out.display().to_string(),
-            Row::Preview | Row::Draw => String::new(),
+            FormRow::Id => commas(&plan.id),
+            FormRow::Weight => commas(&plan.weight),
+            FormRow::Strata => commas(plan.strata_fields()),
+            FormRow::Rule => pairs(&plan.rules),
+            FormRow::Aliases => pairs(&plan.aliases),
+            FormRow::Filter => plan.filters.join("; "),
+            FormRow::Coders => request.coders.clone().unwrap_or_default(),
+            FormRow::Seed => plan.seed.iter().map(u64::to_string).collect(),
+            FormRow::Reading => plan.reading.flags().join(" "),
+            FormRow::Folder => request.out.display().to_string(),
+            FormRow::Preview | FormRow::Draw => String::new(),
         }
     }
 
-    pub(super) fn shown(&self, row: Row) -> Shown {
+    pub(super) fn shown(&self, row: FormRow) -> RowValue {
         let text = self.text(row);
         let sections = self.codebook.iter().flat_map(|codebook| &codebook.sections);
         let usual = match (row, &self.survey) {
-            (Row::File, None) if text.is_empty() => return Shown::Lacking("choose a file"),
-            (Row::File, None) => return Shown::Lacking("cannot be read; choose another, or see Reading"),
-            (Row::File, Some(survey)) => {
+            (FormRow::File, None) if text.is_empty() => return RowValue::Lacking("choose a file"),
+            (FormRow::File, None) => {
+                return RowValue::Lacking("cannot be read; choose another, or see Reading");
+            }
+            (FormRow::File, Some(survey)) => {
                 let (rows, fields) = (counted(survey.rows, "row"), counted(survey.fields.len(), "field"));
-                return Shown::Set(format!(
+                return RowValue::Set(format!(
                     "{}: {rows}, {fields}",
                     crate::tui::look::short_name(text.as_ref())
                 ));
             }
-            (Row::Size, Some(survey)) => return Shown::Set(self.size_and_margin(survey.rows)),
-            _ if !text.is_empty() => return Shown::Set(text),
-            (Row::Questions, _) => return Shown::Lacking("choose or type them"),
-            (Row::Show, _) if sections.clone().next().is_none() => {
-                return Shown::Lacking("choose the fields");
+            (FormRow::Size, Some(survey)) => return RowValue::Set(self.size_and_margin(survey.rows)),
+            _ if !text.is_empty() => return RowValue::Set(text),
+            (FormRow::Questions, _) => return RowValue::Lacking("choose or type them"),
+            (FormRow::Show, _) if sections.clone().next().is_none() => {
+                return RowValue::Lacking("choose the fields");
             }
-            (Row::Show, _) => {
+            (FormRow::Show, _) => {
                 let titles: Vec<&str> = sections.map(|section| section.heading()).collect();
-                return Shown::Usual(format!("the codebook's sections: {}", titles.join(", ")));
+                return RowValue::Usual(format!("the codebook's sections: {}", titles.join(", ")));
             }
-            (Row::Folder, _) => return Shown::Lacking("name it"),
-            (Row::Id, _) if self.fields().iter().any(|field| fold_name(field.path.as_str()) == "id") => "id",
-            (Row::Id, _) => "the row number",
-            (Row::Weight, _) => "none: every row has the same chance",
-            (Row::Filter, _) => "every row",
-            (Row::Coders, _) => "2",
-            (Row::Reading, _) => "worked out from the file",
-            (Row::Preview, _) => "see a card",
-            (Row::Draw, _) => "make the study",
+            (FormRow::Folder, _) => return RowValue::Lacking("name it"),
+            (FormRow::Id, _) if self.fields().iter().any(|field| fold_name(field.path.as_str()) == "id") => {
+                "id"
+            }
+            (FormRow::Id, _) => "the row number",
+            (FormRow::Weight, _) => "none: every row has the same chance",
+            (FormRow::Filter, _) => "every row",
+            (FormRow::Coders, _) => "2",
+            (FormRow::Reading, _) => "worked out from the file",
+            (FormRow::Preview, _) => "see a card",
+            (FormRow::Draw, _) => "make the study",
             _ => "none",
         };
-        Shown::Usual(usual.to_owned())
+        RowValue::Usual(usual.to_owned())
     }
 
     fn size_and_margin(&self, rows: u64) -> String {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::rows::{ROWS, Row};
+use super::rows::{FormRow, ROWS};
 use crate::codebook::Codebook;
 use crate::population::Source;
 use crate::study::{Blind, Card, Label, SampleSize, Standing};
@@ -24,16 +24,16 @@ pub struct Form {
     pub(super) codebook: Option<Codebook>,
     pub(super) bundled: Vec<(&'static str, Codebook)>,
     pub(super) list: List,
-    pub(super) overlay: Option<Overlay>,
+    pub(super) overlay: Option<FormOverlay>,
     pub(super) notice: Option<Notice>,
     /// The bytes read and to read, during long work.
     pub(super) progress: Option<(u64, u64)>,
 }
 
-pub(super) enum Overlay {
+pub(super) enum FormOverlay {
     Path(PathPicker),
-    Menu(Menu<Command>),
-    Prompt(Row, Prompt),
+    Menu(Menu<FormCommand>),
+    Prompt(FormRow, Prompt),
     Preview(Box<Coding>),
 }
 
@@ -49,14 +49,14 @@ pub enum Effect {
 }
 
 #[derive(Clone)]
-pub(super) enum Command {
+pub(super) enum FormCommand {
     Close,
     /// Closes, and goes to the next row.
     Done,
     TypeQuestions,
     FindCodebook,
     /// Sets a row that holds one field, or toggles a field of one that holds several.
-    Field(Row, Option<FieldPath>),
+    Field(FormRow, Option<FieldPath>),
     Rule(String, FieldPath),
     Do(Effect),
 }
@@ -66,7 +66,7 @@ impl Form {
     pub fn new(bundled: Vec<(&'static str, Codebook)>, seed: u64) -> Self {
         let mut request = Request::default();
         (request.plan.seed, request.plan.size) = (Some(seed), Some(SampleSize::Hits(USUAL_SIZE)));
-        let overlay = Some(Overlay::Path(PathPicker::new(Wanted::Population)));
+        let overlay = Some(FormOverlay::Path(PathPicker::new(Wanted::Population)));
         Self {
             request,
             survey: None,
@@ -79,11 +79,11 @@ impl Form {
         }
     }
 
-    pub(super) fn row(&self) -> Row {
+    pub(super) fn row(&self) -> FormRow {
         ROWS[self.list.selected]
     }
 
-    pub(super) fn go_to(&mut self, row: Row) {
+    pub(super) fn go_to(&mut self, row: FormRow) {
         self.list.selected = ROWS.iter().position(|&other| other == row).unwrap_or(0);
     }
 
@@ -105,7 +105,7 @@ impl Form {
         if let (None, Some((name, codebook))) = (&self.codebook, suited) {
             self.set_codebook(codebook.clone(), Questions::Codebook(name.into()));
         }
-        self.go_to(Row::Questions);
+        self.go_to(FormRow::Questions);
     }
 
     pub fn set_codebook(&mut self, codebook: Codebook, questions: Questions) {
@@ -115,7 +115,7 @@ impl Form {
         }
         rules.retain(|(id, _)| codebook.position(id).is_some());
         (self.codebook, self.request.codebook, self.overlay) = (Some(codebook), questions, None);
-        self.go_to(Row::Show);
+        self.go_to(FormRow::Show);
     }
 
     /// Opens the real coding screen on a row that is not in the sample.
@@ -136,7 +136,7 @@ impl Form {
         };
         let mut coding = Coding::new(&blind);
         coding.tell(Notice::warning("A row outside the sample, as coders would see it. Esc goes back."));
-        self.overlay = Some(Overlay::Preview(Box::new(coding)));
+        self.overlay = Some(FormOverlay::Preview(Box::new(coding)));
     }
 
     pub fn confirm(&mut self, warnings: &[String]) {
@@ -144,16 +144,16 @@ impl Form {
             "Before you draw",
             warnings.iter().map(|warning| format!("• {warning}")).collect::<Vec<_>>().join("\n"),
         )
-        .item(None, "Draw the sample", Command::Do(Effect::Draw { is_warned: true }))
-        .item(None, "Back to the form", Command::Close);
-        self.overlay = Some(Overlay::Menu(menu));
+        .item(None, "Draw the sample", FormCommand::Do(Effect::Draw { is_warned: true }))
+        .item(None, "Back to the form", FormCommand::Close);
+        self.overlay = Some(FormOverlay::Menu(menu));
     }
 
     /// Shows why an effect could not be had, where it was asked for.
     pub fn refused(&mut self, error: Error) {
         let slot = match &mut self.overlay {
-            Some(Overlay::Prompt(_, prompt)) => &mut prompt.fault,
-            Some(Overlay::Path(picker)) => &mut picker.fault,
+            Some(FormOverlay::Prompt(_, prompt)) => &mut prompt.fault,
+            Some(FormOverlay::Path(picker)) => &mut picker.fault,
             _ => &mut self.notice,
         };
         *slot = Some(error.into());

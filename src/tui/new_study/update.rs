@@ -6,8 +6,8 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use tui_input::InputRequest;
 
-use super::rows::{ROWS, Row, Shown};
-use super::state::{Command, Effect, Form, Overlay};
+use super::rows::{FormRow, ROWS, RowValue};
+use super::state::{Effect, Form, FormCommand, FormOverlay};
 use crate::codebook::Codebook;
 use crate::study::SampleSize;
 use crate::tui::keys::{Action, Mode, Scroll};
@@ -29,10 +29,10 @@ impl Screen for Form {
 
     fn mode(&self) -> Mode {
         match &self.overlay {
-            Some(Overlay::Path(_)) => Mode::Path,
-            Some(Overlay::Menu(menu)) => menu.mode(),
-            Some(Overlay::Prompt(..)) => Mode::Typing,
-            Some(Overlay::Preview(coding)) => coding.mode(),
+            Some(FormOverlay::Path(_)) => Mode::Path,
+            Some(FormOverlay::Menu(menu)) => menu.mode(),
+            Some(FormOverlay::Prompt(..)) => Mode::Typing,
+            Some(FormOverlay::Preview(coding)) => coding.mode(),
             None => Mode::Form,
         }
     }
@@ -41,15 +41,15 @@ impl Screen for Form {
         self.notice = None;
         match self.overlay.take() {
             _ if action == Action::Quit => Some(Effect::Quit),
-            Some(Overlay::Path(picker)) => self.in_picker(picker, &action),
-            Some(Overlay::Menu(menu)) => self.in_menu(menu, &action),
-            Some(Overlay::Prompt(row, prompt)) => self.in_prompt(row, prompt, &action),
-            Some(Overlay::Preview(mut coding)) => {
+            Some(FormOverlay::Path(picker)) => self.in_picker(picker, &action),
+            Some(FormOverlay::Menu(menu)) => self.in_menu(menu, &action),
+            Some(FormOverlay::Prompt(row, prompt)) => self.in_prompt(row, prompt, &action),
+            Some(FormOverlay::Preview(mut coding)) => {
                 // Where coding would open its menu or save the card, the preview ends.
                 let leaves =
                     action == Action::Escape && matches!(coding.mode(), Mode::Choosing | Mode::Filling);
                 if !leaves && coding.update(action).is_none() {
-                    self.overlay = Some(Overlay::Preview(coding));
+                    self.overlay = Some(FormOverlay::Preview(coding));
                 }
                 None
             }
@@ -62,7 +62,7 @@ impl Screen for Form {
     }
 
     fn codebook(&self) -> Option<&Codebook> {
-        self.codebook.as_ref().filter(|_| matches!(self.overlay, Some(Overlay::Preview(_))))
+        self.codebook.as_ref().filter(|_| matches!(self.overlay, Some(FormOverlay::Preview(_))))
     }
 }
 
@@ -72,21 +72,21 @@ impl Form {
             Action::Scroll(scroll) => self.list.scroll(scroll, ROWS.len()),
             Action::Tab => self.next_row(),
             Action::BackTab => self.list.scroll(Scroll::Lines(-1), ROWS.len()),
-            Action::Previous if self.row() == Row::Size => self.step_size(Ordering::Less),
-            Action::Next if self.row() == Row::Size => self.step_size(Ordering::Greater),
+            Action::Previous if self.row() == FormRow::Size => self.step_size(Ordering::Less),
+            Action::Next if self.row() == FormRow::Size => self.step_size(Ordering::Greater),
             Action::Enter => return self.edit(self.row()),
-            Action::Char(first) if !matches!(self.row(), Row::Preview | Row::Draw) => {
+            Action::Char(first) if !matches!(self.row(), FormRow::Preview | FormRow::Draw) => {
                 return self.start_typing(first);
             }
-            Action::Fields => self.offer_fields(Row::File, None),
-            Action::Preview => return self.edit(Row::Preview),
-            Action::Draw => return self.edit(Row::Draw),
+            Action::Fields => self.offer_fields(FormRow::File, None),
+            Action::Preview => return self.edit(FormRow::Preview),
+            Action::Draw => return self.edit(FormRow::Draw),
             Action::Escape if self.survey.is_none() => return Some(Effect::Leave),
             Action::Escape => {
                 let menu = Menu::new("Leave the form?", "Nothing has been drawn yet.")
-                    .item('n', "No, go on with it", Command::Close)
-                    .item('y', "Yes, leave", Command::Do(Effect::Leave));
-                self.overlay = Some(Overlay::Menu(menu));
+                    .item('n', "No, go on with it", FormCommand::Close)
+                    .item('y', "Yes, leave", FormCommand::Do(Effect::Leave));
+                self.overlay = Some(FormOverlay::Menu(menu));
             }
             _ => {}
         }
@@ -97,7 +97,7 @@ impl Form {
     fn start_typing(&mut self, first: char) -> Option<Effect> {
         let mut effect = None;
         match self.row() {
-            Row::Questions => self.ask(Row::Questions),
+            FormRow::Questions => self.ask(FormRow::Questions),
             row => effect = self.edit(row),
         }
         self.overlay.as_ref()?;
@@ -122,7 +122,7 @@ impl Form {
     /// The effect, unless a row is lacking; then that row is pointed out.
     pub(super) fn when_ready(&mut self, effect: Effect) -> Option<Effect> {
         let lacking = ROWS.into_iter().find_map(|row| match self.shown(row) {
-            Shown::Lacking(what) => Some((row, what)),
+            RowValue::Lacking(what) => Some((row, what)),
             _ => None,
         });
         let Some((row, what)) = lacking else { return Some(effect) };
@@ -140,13 +140,13 @@ impl Form {
             Outcome::Chosen(path) if picker.wanted == Wanted::Population => Some(Effect::Survey(path)),
             Outcome::Chosen(path) => Some(Effect::Load(Questions::Codebook(path))),
         };
-        self.overlay = Some(Overlay::Path(picker));
+        self.overlay = Some(FormOverlay::Path(picker));
         effect
     }
 
-    fn in_prompt(&mut self, row: Row, mut prompt: Prompt, action: &Action) -> Option<Effect> {
+    fn in_prompt(&mut self, row: FormRow, mut prompt: Prompt, action: &Action) -> Option<Effect> {
         match prompt.update(action, |text| self.set_text(row, text)) {
-            Outcome::Open => self.overlay = Some(Overlay::Prompt(row, prompt)),
+            Outcome::Open => self.overlay = Some(FormOverlay::Prompt(row, prompt)),
             Outcome::Closed => {}
             Outcome::Chosen(None) => self.next_row(),
             Outcome::Chosen(effect) => return effect,
@@ -154,25 +154,25 @@ impl Form {
         None
     }
 
-    fn in_menu(&mut self, mut menu: Menu<Command>, action: &Action) -> Option<Effect> {
+    fn in_menu(&mut self, mut menu: Menu<FormCommand>, action: &Action) -> Option<Effect> {
         match menu.update(action) {
-            Outcome::Open => self.overlay = Some(Overlay::Menu(menu)),
-            Outcome::Closed | Outcome::Chosen(Command::Close) => {}
-            Outcome::Chosen(Command::Done) => self.next_row(),
-            Outcome::Chosen(Command::TypeQuestions) => self.ask(Row::Questions),
-            Outcome::Chosen(Command::FindCodebook) => return self.pick_path(Wanted::Codebook),
-            Outcome::Chosen(Command::Field(row, field)) => {
+            Outcome::Open => self.overlay = Some(FormOverlay::Menu(menu)),
+            Outcome::Closed | Outcome::Chosen(FormCommand::Close) => {}
+            Outcome::Chosen(FormCommand::Done) => self.next_row(),
+            Outcome::Chosen(FormCommand::TypeQuestions) => self.ask(FormRow::Questions),
+            Outcome::Chosen(FormCommand::FindCodebook) => return self.pick_path(Wanted::Codebook),
+            Outcome::Chosen(FormCommand::Field(row, field)) => {
                 if self.set_field(row, field) {
                     self.next_row();
                 }
             }
-            Outcome::Chosen(Command::Rule(question, field)) => {
+            Outcome::Chosen(FormCommand::Rule(question, field)) => {
                 let rules = &mut self.request.plan.rules;
                 rules.retain(|(other, _)| *other != question);
                 rules.push((question, field));
                 self.next_row();
             }
-            Outcome::Chosen(Command::Do(effect)) => return Some(effect),
+            Outcome::Chosen(FormCommand::Do(effect)) => return Some(effect),
         }
         None
     }

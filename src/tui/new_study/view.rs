@@ -4,8 +4,8 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::rows::{ROWS, Row, Shown};
-use super::state::{Form, Overlay};
+use super::rows::{FormRow, ROWS, RowValue};
+use super::state::{Form, FormOverlay};
 use crate::tui::look;
 use crate::tui::screen::Screen;
 use crate::tui::widgets::list::GUTTER;
@@ -16,7 +16,7 @@ const FLAGS: usize = 11;
 
 impl Form {
     pub(super) fn draw(&mut self, frame: &mut Frame, whole: Rect) {
-        if let Some(Overlay::Preview(coding)) = &mut self.overlay {
+        if let Some(FormOverlay::Preview(coding)) = &mut self.overlay {
             return coding.view(frame, whole);
         }
         let (mut area, width) = (whole, look::inset(whole).width);
@@ -48,21 +48,21 @@ impl Form {
                 let inner = look::popup(frame, whole, "Reading the file", width, 1);
                 frame.render_widget(Line::from_iter(bar), inner);
             }
-            (Some(Overlay::Path(picker)), _) => picker.view(frame, whole),
-            (Some(Overlay::Menu(menu)), _) => menu.view(frame, whole),
-            (Some(Overlay::Prompt(_, prompt)), _) => prompt.view(frame, whole),
+            (Some(FormOverlay::Path(picker)), _) => picker.view(frame, whole),
+            (Some(FormOverlay::Menu(menu)), _) => menu.view(frame, whole),
+            (Some(FormOverlay::Prompt(_, prompt)), _) => prompt.view(frame, whole),
             _ => {}
         }
     }
 
-    fn row_line(&self, row: Row, width: usize) -> Line<'static> {
+    fn row_line(&self, row: FormRow, width: usize) -> Line<'static> {
         let (text, style) = match self.shown(row) {
-            Shown::Set(text) => (text, look::PLAIN),
-            Shown::Usual(text) => (text, look::QUIET),
-            Shown::Lacking(what) => (format!("● {what}"), look::NOTABLE.bold()),
+            RowValue::Set(text) => (text, look::PLAIN),
+            RowValue::Usual(text) => (text, look::QUIET),
+            RowValue::Lacking(what) => (format!("● {what}"), look::NOTABLE.bold()),
         };
         let name = match row {
-            Row::Preview | Row::Draw => {
+            FormRow::Preview | FormRow::Draw => {
                 Span::styled(fitted(&format!("[ {} ]", row.name()), NAMES), look::KEY)
             }
             _ => Span::styled(fitted(row.name(), NAMES), look::STRONG),

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::reader::Reader;
 use crate::draw::{IdOrder, Unit};
-use crate::population::{Cell, Index, JoinedRow, Progress, Record, Slot, SortKey, compound_key};
+use crate::population::{Cell, Index, JoinedRow, Progress, ScannedRow, Slot, SortKey, compound_key};
 use crate::study::RowId;
 use crate::text::{Error, Result, counted, fold_name, thousands};
 
@@ -203,7 +203,7 @@ impl Frame {
 }
 
 impl Scan<'_> {
-    fn visit(&self, part: &mut Frame, record: &Record) -> Result<()> {
+    fn visit(&self, part: &mut Frame, record: &ScannedRow) -> Result<()> {
         let reader = self.reader;
         let joined = self.joined(record, &mut part.unmatched)?;
         let cell = |slot: Slot| {
@@ -249,7 +249,7 @@ impl Scan<'_> {
     /// The rows that the joined files add. A file may be joined by a field from an earlier one.
     fn joined<'row>(
         &'row self,
-        record: &Record<'row>,
+        record: &ScannedRow<'row>,
         unmatched: &mut [u64],
     ) -> Result<Vec<&'row JoinedRow>> {
         let mut rows: Vec<&JoinedRow> = Vec::new();

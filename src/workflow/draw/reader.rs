@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::population::{
-    Cell, Filter, Index, Join, Population, Progress, ReadOptions, Row, Slot, Source, Wanted, compound_key,
-    doubt_header,
+    Cell, Filter, Index, Join, Population, Progress, ReadOptions, Row, Slot, Source, WantedFields,
+    compound_key, doubt_header,
 };
 use crate::study::{Joining, Order, Plan};
 use crate::text::{Error, FieldPath, Object, Result, fold_name, suggest};
@@ -15,7 +15,7 @@ pub(super) struct Reader {
     pub joins: Vec<Join>,
     /// The plan's, with what the first rows show of numbers and dates.
     pub options: ReadOptions,
-    pub wanted: Wanted,
+    pub wanted: WantedFields,
     /// Empty where ids are row numbers.
     pub id: Vec<Slot>,
     /// The default id field, where the first rows lack it: then no row may have it.
@@ -52,7 +52,7 @@ impl Reader {
             joined.push(other);
         }
 
-        let mut wanted = Wanted::default();
+        let mut wanted = WantedFields::default();
         let mut slots =
             |fields: &[FieldPath]| fields.iter().map(|field| wanted.add(field)).collect::<Vec<_>>();
         let usual_id = [FieldPath::from("id")];
@@ -135,6 +135,10 @@ impl Reader {
         let mut names = self.population.names(&self.head);
         names.extend(self.joins.iter().flat_map(|join| join.index.fields.keys().cloned()));
         names.extend(self.head.iter().take(20).flat_map(|row| super::survey::paths(&row.fields)));
+        let lists = self.head.iter().take(20).flat_map(|row| &row.fields);
+        for (name, item) in lists.filter_map(|(name, value)| Some((name, value[0].as_object()?))) {
+            names.extend(item.keys().map(|key| format!("{name}.{key}")));
+        }
         names.into_iter().collect()
     }
 

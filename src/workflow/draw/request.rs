@@ -58,7 +58,7 @@ impl Request {
     }
 
     pub fn command_line(&self) -> String {
-        let mut line = Line(vec!["blindcode draw".to_owned()]);
+        let mut line = CommandLine(vec!["blindcode draw".to_owned()]);
         line.0.extend(self.population.iter().map(|source| shell_word(source.argument().display())));
         match &self.codebook {
             Questions::Codebook(name) => line.flag("--codebook", [name.display()]),
@@ -78,9 +78,9 @@ impl Request {
     }
 }
 
-struct Line(Vec<String>);
+struct CommandLine(Vec<String>);
 
-impl Line {
+impl CommandLine {
     fn flag(&mut self, flag: &str, values: impl IntoIterator<Item = impl Display>) {
         self.0.extend(values.into_iter().map(|value| shell_flag(flag, value)));
     }

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use crate::codebook::Codebook;
-use crate::population::{Cell, Number, Population, Progress, ReadOptions, Row, Source, Wanted};
+use crate::population::{Cell, Number, Population, Progress, ReadOptions, Row, Source, WantedFields};
 use crate::stats::cards_for_margin;
 use crate::study::{Method, Plan, SampleSize};
 use crate::text::{FieldPath, Object, Result};
@@ -33,7 +33,7 @@ pub struct FieldSurvey {
 pub fn survey(sources: &[Source], options: &ReadOptions, progress: Progress) -> Result<Survey> {
     let population = Population::open(sources, options, progress)?;
     let head = population.head()?;
-    let index = population.scan(&Wanted::default(), progress, |(), _| Ok(()), |()| Ok(()))?;
+    let index = population.scan(&WantedFields::default(), progress, |(), _| Ok(()), |()| Ok(()))?;
     let names: IndexSet<String> =
         head.iter().flat_map(|row| paths(&row.fields)).chain(index.fields.keys().cloned()).collect();
     let field = |name: String| {

@@ -154,7 +154,9 @@ impl FoundValues {
     fn spellings(&self, id: &str) -> Option<Error> {
         let flag = Question::new(id, Kind::Flag);
         let truth = |value: &str| flag.read(&value.into()).ok();
-        let are_truths = self.values.keys().all(|value| truth(value).is_some());
+        // `x` and `y` are both words for yes, but together they are more likely two options.
+        let are_letters = self.values.keys().all(|value| ["x", "y"].contains(&value.to_lowercase().as_str()));
+        let are_truths = !are_letters && self.values.keys().all(|value| truth(value).is_some());
         let meaning = |value: &str| match parse_number(value, None) {
             _ if are_truths => (truth(value) == Some(Reply::Given(Value::Flag(true)))).to_string(),
             Ok(number) => format!("{number:?}"),

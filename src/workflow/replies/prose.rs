@@ -32,7 +32,7 @@ const OTHER_PARTS: [&str; 8] =
 const DEEPEST_ENVELOPE: usize = 10;
 
 #[derive(Default)]
-pub struct Found {
+pub struct FoundRows {
     pub rows: Vec<Row>,
     pub container: Container,
     /// It has no reasoning, fence or JSON rows.
@@ -42,7 +42,7 @@ pub struct Found {
 /// Reads one table, given with blank lines in place of all that stood above it.
 pub type TableReader<'a> = &'a dyn Fn(&Source) -> Result<Table>;
 
-pub fn find(text: &str, key: &str, name: &Path, read_table: TableReader) -> Result<Found> {
+pub fn find(text: &str, key: &str, name: &Path, read_table: TableReader) -> Result<FoundRows> {
     Search { key, name, read_table, depth: 0, envelope: None }.in_prose(text)
 }
 
@@ -95,10 +95,10 @@ impl Search<'_> {
         Place::file(self.name).line(self.envelope.unwrap_or_else(|| lines.line_of(part)))
     }
 
-    fn in_prose(self, text: &str) -> Result<Found> {
+    fn in_prose(self, text: &str) -> Result<FoundRows> {
         let lines = Lines::new(text);
         let (pieces, has_marks) = self.pieces(&lines)?;
-        let mut found = Found { is_plain_table: !has_marks, ..Found::default() };
+        let mut found = FoundRows { is_plain_table: !has_marks, ..FoundRows::default() };
         for piece in pieces {
             match piece {
                 Piece::Json(json) => {

@@ -24,7 +24,7 @@ const MOST_FAILURES_ON_END: usize = 3;
 /// How many lines of errors a retry shows the command.
 const MOST_ERRORS_SHOWN: usize = 60;
 
-pub struct Request {
+pub struct CommandRequest {
     pub program: Program,
     pub format: Format,
     pub limits: Limits,
@@ -36,7 +36,7 @@ pub struct Request {
     pub seal: bool,
 }
 
-pub enum Progress<'a> {
+pub enum BatchEvent<'a> {
     /// This many more answers are on the disk.
     Saved(usize),
     Warned(&'a str),
@@ -59,9 +59,9 @@ pub fn open(study: &Study, coder: &CoderName) -> Result<Desk> {
 /// reply is saved as it comes, so a later run goes on from there.
 pub fn code_with(
     desk: &mut Desk,
-    request: &Request,
+    request: &CommandRequest,
     stop: &AtomicBool,
-    tell: &(dyn Fn(Progress) + Sync),
+    tell: &(dyn Fn(BatchEvent) + Sync),
 ) -> Result<()> {
     let blind = desk.blind();
     blind.check_ready()?;
@@ -78,7 +78,7 @@ pub fn code_with(
     }
     let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let schema = pack::answer_schema(&desk.blind().codebook).to_string();
-    let run = Run { desk: Mutex::new(&mut *desk), schema, request, stop, tell };
+    let run = CommandRun { desk: Mutex::new(&mut *desk), schema, request, stop, tell };
     let work = || {
         while !stop.load(Relaxed) && failures.load(Relaxed) < MOST_FAILURES_ON_END {
             let number = next.fetch_add(1, Relaxed);
@@ -99,15 +99,15 @@ pub fn code_with(
     Ok(())
 }
 
-struct Run<'a> {
+struct CommandRun<'a> {
     desk: Mutex<&'a mut Desk>,
     schema: String,
-    request: &'a Request,
+    request: &'a CommandRequest,
     stop: &'a AtomicBool,
-    tell: &'a (dyn Fn(Progress) + Sync),
+    tell: &'a (dyn Fn(BatchEvent) + Sync),
 }
 
-impl<'a> Run<'a> {
+impl<'a> CommandRun<'a> {
     fn desk(&self) -> MutexGuard<'_, &'a mut Desk> {
         self.desk.lock().expect("a worker does not panic")
     }
@@ -130,7 +130,7 @@ impl<'a> Run<'a> {
             if self.stop.load(Relaxed) {
                 break;
             }
-            (self.tell)(Progress::Failed {
+            (self.tell)(BatchEvent::Failed {
                 batch,
                 error: &error,
                 will_retry: attempt < self.request.retries,
@@ -155,13 +155,13 @@ impl<'a> Run<'a> {
         let mut desk = self.desk();
         let answers = match table.and_then(|table| check(desk.blind(), &table.rows, &terms)) {
             Ok(checked) => {
-                checked.warnings.iter().for_each(|warning| (self.tell)(Progress::Warned(warning)));
+                checked.warnings.iter().for_each(|warning| (self.tell)(BatchEvent::Warned(warning)));
                 checked.answers
             }
             Err(refusal) => return Ok(Err(refusal)),
         };
         desk.record(&answers, &Source { route: Route::Command, model: self.request.model.clone() })?;
-        (self.tell)(Progress::Saved(answers.len()));
+        (self.tell)(BatchEvent::Saved(answers.len()));
         cards.retain(|&card| !desk.blind().is_answered(card));
         let skipped = some_of(cards.iter().map(|&card| &desk.blind().cards[card].card));
         Ok(if cards.is_empty() {

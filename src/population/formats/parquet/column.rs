@@ -7,6 +7,9 @@ use parquet::file::reader::RowGroupReader;
 
 use super::scalar::{Meaning, write};
 
+/// So many calls on end that give nothing are the end of the column.
+const MOST_EMPTY_PAGES: usize = 64;
+
 pub struct LeafReader {
     reader: ColumnReader,
     meaning: Meaning,
@@ -59,12 +62,25 @@ impl LeafValues {
         write: impl Fn(&T::T, &mut Vec<u8>),
     ) -> Result<()> {
         let mut values = Vec::with_capacity(rows);
-        if reader.skip_records(skipped)? < skipped
-            || reader
-                .read_records(rows, Some(&mut self.definition), Some(&mut self.repetition), &mut values)?
-                .0
-                < rows
-        {
+        if reader.skip_records(skipped)? < skipped {
+            return Err(too_short());
+        }
+        // The crate stops at a page with no values, as at the end, and pyarrow writes such pages.
+        let first_entry = self.repetition.len();
+        let mut read = 0;
+        let mut idle_calls = 0;
+        while read < rows && idle_calls < MOST_EMPTY_PAGES {
+            let (records, _, entries) = reader.read_records(
+                rows - read,
+                Some(&mut self.definition),
+                Some(&mut self.repetition),
+                &mut values,
+            )?;
+            read += records;
+            idle_calls = if entries == 0 { idle_calls + 1 } else { 0 };
+        }
+        // After such a page at the very end, it also fails to count the last list.
+        if read < rows && self.repetition[first_entry..].iter().filter(|&&level| level == 0).count() < rows {
             return Err(too_short());
         }
         for value in &values {

@@ -15,7 +15,7 @@ use parquet::errors::ParquetError;
 use super::folder::name_within;
 use crate::population::options::InputFormat;
 use crate::population::places::Places;
-use crate::population::source::{Store, Stream, Tally};
+use crate::population::source::{ByteStream, RunningDigest, Store};
 use crate::text::{Error, FieldPath, Place, Result};
 use shard::{Batches, Shard};
 
@@ -82,7 +82,7 @@ impl Shards {
     }
 
     /// The rows as JSON Lines, with at least the `wanted` fields, or with all.
-    pub fn stream(&self, wanted: Option<&[FieldPath]>, tally: Option<&Tally>) -> Stream {
+    pub fn stream(&self, wanted: Option<&[FieldPath]>, tally: Option<&RunningDigest>) -> ByteStream {
         Box::new(RowStream {
             shards: self.0.clone().into_iter(),
             wanted: wanted.map(<[_]>::to_vec),
@@ -111,7 +111,7 @@ impl Shards {
 struct RowStream {
     shards: std::vec::IntoIter<Shard>,
     wanted: Option<Vec<FieldPath>>,
-    tally: Option<Tally>,
+    tally: Option<RunningDigest>,
     current: Option<OpenShard>,
     lines: Cursor<Vec<u8>>,
 }
@@ -121,7 +121,7 @@ struct OpenShard {
     batches: Batches,
     rows_read: u64,
     /// The file's bytes, which go to the tally in step with its rows.
-    untallied: io::Take<Stream>,
+    untallied: io::Take<ByteStream>,
 }
 
 impl RowStream {
@@ -138,7 +138,7 @@ impl RowStream {
                     shard.batches(self.wanted.as_deref()).map_err(|cause| unreadable(&shard, cause))?;
                 let bytes = Cursor::new(shard.inner_name.clone()).chain(shard.bytes.store.open()?);
                 let size = shard.inner_name.len() as u64 + shard.bytes.size;
-                let untallied = (Box::new(bytes) as Stream).take(size);
+                let untallied = (Box::new(bytes) as ByteStream).take(size);
                 self.current.insert(OpenShard { shard, batches, rows_read: 0, untallied })
             }
         };

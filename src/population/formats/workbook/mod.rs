@@ -10,7 +10,7 @@ use std::path::Path;
 
 use calamine::{Dimensions, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, Xlsx};
 
-use super::header::{self, Header, SAMPLE_ROWS};
+use super::header::{self, SAMPLE_ROWS, TableHeader};
 use super::spool::{Converted, Spool};
 use crate::population::options::{Edition, ReadOptions};
 use crate::population::places::Places;
@@ -85,14 +85,14 @@ pub fn convert(store: &Store, magic: &[u8], name: &Path, options: &ReadOptions) 
 
 /// Where a table stands on its sheet.
 struct SheetTable {
-    header: Header,
+    header: TableHeader,
     columns: Range<usize>,
     /// From the first column that has a name to the last. A row with no cell here is a note beside the table.
     named: Range<usize>,
 }
 
 impl SheetTable {
-    fn new(header: Header, margin: usize, names: Option<&Vec<String>>) -> Self {
+    fn new(header: TableHeader, margin: usize, names: Option<&Vec<String>>) -> Self {
         let columns = margin..margin + header.width;
         let unnamed = names.and_then(|names| names.iter().position(|name| !name.is_empty())).unwrap_or(0);
         Self { header, named: margin + unnamed..columns.end, columns }

@@ -15,7 +15,7 @@ const MOST_BYTES: u64 = 800 << 20;
 
 /// One sheet, as far as it has been read.
 #[derive(Default)]
-struct Grid {
+struct SheetExtent {
     merges: Vec<Dimensions>,
     /// Where the current row and cell start, and how often each is repeated.
     row: Repeat,
@@ -42,7 +42,7 @@ impl Repeat {
     }
 }
 
-impl Grid {
+impl SheetExtent {
     fn cell(&mut self, tag: &BytesStart) {
         self.column = self.column.next(count(tag, "table:number-columns-repeated"));
         if has(tag, "office:value-type") || has(tag, "table:formula") {
@@ -88,7 +88,7 @@ pub fn merges(file: Bytes) -> Result<Vec<Vec<Dimensions>>> {
     xml.config_mut().expand_empty_elements = true;
     let mut sheets = Vec::new();
     let mut earlier_bytes = 0;
-    let mut grid = Grid::default();
+    let mut grid = SheetExtent::default();
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
