@@ -62,7 +62,8 @@ fn own_cards(stage: &Stage, file: &Path, flags: &str) {
     let name = file.file_name().unwrap().display().to_string();
     let has_codebook = flags.contains("--codebook steps");
     let question = if has_codebook { "" } else { "--ask mj=m,j" };
-    let (file, study) = (shell_word(file.canonicalize().unwrap().display()), shell_word(&name));
+    let file = shell_word(file.canonicalize().unwrap().display());
+    let study = shell_word(format!("study of {name}"));
     stage.run(&format!("draw {file} {flags} {question} -n {KEYS} --design equal --out {study}"));
     let mut screen = stage.open(&format!("code {study} --coder ann"), 140, 40);
     if has_codebook {

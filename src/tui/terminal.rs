@@ -81,9 +81,12 @@ impl Terminal {
         loop {
             let is_waiting = !self.unread.is_empty() || self.checked(event::poll(Duration::ZERO))?;
             self.draw(host)?;
+            let drawn = Instant::now();
             let Some(event) = self.read_for(host.mode())? else { return Ok(None) };
             let Some(action) = keys::action(host.mode(), &event) else { continue };
-            let arrived = if is_waiting { Arrived::Early } else { Arrived::JustNow };
+            // What was waiting may have been only a move of the mouse, with this key long after it.
+            let arrived =
+                if is_waiting && drawn.elapsed() < SIGNAL_CHECK { Arrived::Early } else { Arrived::JustNow };
             let is_stray = match self.repeats.judge(&action, arrived, Instant::now()) {
                 Press::Deliberate => false,
                 Press::PerhapsHeld => {

@@ -60,6 +60,12 @@ fn the_same_key_half_a_second_apart_is_never_dropped() {
 }
 
 #[test]
+fn a_move_of_the_mouse_does_not_make_the_next_key_a_repeat() {
+    let sandbox = Sandbox::with_yes_or_no(9);
+    coding(&sandbox).send("y\x1b[<35;9;9M").wait_for("1 done").pause(400).send("y").wait_for("2 done");
+}
+
+#[test]
 fn the_same_key_within_one_card_is_never_dropped() {
     let sandbox = Sandbox::new();
     let questions = "--ask a=yes,no --ask b=yes,no --ask c=yes,no";
