@@ -8,7 +8,9 @@ pub mod tui;
 
 pub mod workflow;
 
-pub mod report;
+pub mod present;
+
+pub mod analysis;
 
 pub mod content;
 

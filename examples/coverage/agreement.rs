@@ -1,13 +1,13 @@
 //! Agreement. Each coder sees a card's true option with some chance, and otherwise picks an option
 //! as often as it occurs. Every kappa and alpha is then the square of that chance.
 
-use blindcode::stats::{Confusion, Figure, Ratings, SetDistance};
+use blindcode::stats::{Distance, Figure, RaterPair, Ratings, SetDistance, Sets, WeightedSample};
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use crate::Results;
+use crate::results::{Kind, Results};
 
 const SCALE: &[f64] = &[0.1, 0.2, 0.4, 0.2, 0.1];
 const TWELVE: &[f64] = &[0.21, 0.19, 0.19, 0.11, 0.11, 0.07, 0.04, 0.03, 0.02, 0.01, 0.01, 0.01];
@@ -25,7 +25,6 @@ struct Panel {
 }
 
 pub fn simulate(first: u64, replicates: u64) -> Results {
-    // The first has too many patterns of votes to draw from, and takes the expansion.
     let mut panels = vec![Panel { rates: TWELVE, kappa: 0.5, cards: 1000, coders: 5 }];
     for rates in [&[0.5, 0.5], &[0.9, 0.1], SCALE, TWELVE] {
         for (kappa, cards) in [(0.5, 30), (0.9, 30), (0.7, 160), (0.95, 160)] {
@@ -59,7 +58,7 @@ impl Panel {
             };
             let answers: Vec<Vec<usize>> = (0..cards).map(|_| card()).collect();
             for (kind, figure, truth) in self.estimates(&answers) {
-                results.add(&format!("Agreement: {kind}"), &setting, figure, truth);
+                results.add(Kind::Agreement(kind), "on these cards", &setting, figure, truth);
             }
         }
         results
@@ -70,26 +69,30 @@ impl Panel {
         let by_chance: f64 = self.rates.iter().map(|rate| rate * rate).sum();
         let (raw, gwet_chance) =
             (kappa + (1.0 - kappa) * by_chance, (1.0 - by_chance) / (options - 1) as f64);
-        let ratings = Ratings::new(options, answers.iter().map(|card| card.iter().copied()));
-        let nominal = ratings.nominal();
+        let sample = WeightedSample::unweighted((0..answers.len()).map(|card| (card, 1.0)));
+        let ratings = Ratings::new(&sample, options, answers.iter().cloned().enumerate());
         let mut estimates = vec![
-            ("raw", nominal.raw, raw),
-            ("Fleiss's kappa", nominal.fleiss, kappa),
-            ("AC1", nominal.ac1, (raw - gwet_chance) / (1.0 - gwet_chance)),
-            ("alpha, nominal", nominal.alpha, kappa),
-            ("specific", ratings.specific()[1], kappa + (1.0 - kappa) * self.rates[1]),
+            ("Raw agreement", ratings.raw(), raw),
+            ("Fleiss's kappa", ratings.fleiss(), kappa),
+            ("AC1", ratings.ac1(), (raw - gwet_chance) / (1.0 - gwet_chance)),
+            ("Alpha, nominal", ratings.alpha(&Distance::Nominal), kappa),
+            ("Specific agreement", ratings.specific()[1], kappa + (1.0 - kappa) * self.rates[1]),
         ];
+        let squared = Distance::Squared(&[1.0, 2.0, 3.0, 4.0, 5.0]);
         if self.coders == 2 {
-            let cohen =
-                Confusion::new(options, answers.iter().map(|card| (card[0], card[1]))).cohen(is_scale);
-            estimates.push(("Cohen's kappa", cohen.kappa, kappa));
-            estimates.extend(cohen.linear.map(|linear| ("linear kappa", linear, kappa)));
-            estimates.extend(cohen.quadratic.map(|quadratic| ("quadratic kappa", quadratic, kappa)));
+            let pair =
+                RaterPair::new(&sample, options, answers.iter().map(|card| [card[0], card[1]]).enumerate());
+            estimates.push(("Cohen's kappa", pair.kappa(&Distance::Nominal), kappa));
+            if is_scale {
+                estimates.push(("Cohen's kappa, linear", pair.kappa(&Distance::Linear), kappa));
+                estimates.push(("Cohen's kappa, quadratic", pair.kappa(&squared), kappa));
+            }
         }
         if is_scale {
-            estimates.push(("alpha, ordinal", ratings.ordinal(), kappa));
-            estimates.push(("alpha, interval", ratings.interval(&[1.0, 2.0, 3.0, 4.0, 5.0]).alpha, kappa));
-            estimates.push(("alpha, MASI", ratings.sets(&SETS, SetDistance::Masi).alpha, kappa));
+            estimates.push(("Alpha, ordinal", ratings.ordinal_alpha(), kappa));
+            estimates.push(("Alpha, interval", ratings.alpha(&squared), kappa));
+            let sets = Sets::new(&SETS, SetDistance::Masi);
+            estimates.push(("Alpha, MASI", ratings.alpha(&Distance::Sets(&sets)), kappa));
         }
         estimates
     }

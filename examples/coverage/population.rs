@@ -1,19 +1,47 @@
-//! Synthetic populations whose truth is known, and draws from them.
+//! Populations whose truth is known.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::Path;
 
-use blindcode::draw::{IdOrder, Start, Unit, Walk, allocate, arrange};
-use blindcode::stats::{Chance, Drawn, Sample, Totals};
-use rand::rngs::Xoshiro256PlusPlus;
+use blindcode::model::{StratumIndex, Totals};
+use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-const ROWS: usize = 6_000;
+pub const ROWS: usize = 6_000;
 
-/// The last stratum has this many rows, and is taken whole.
-const TAKEN_WHOLE: usize = 6;
+/// So few that a draw takes much of them, and under PPS finds many certain.
+const FEW_ROWS: usize = 200;
 
-#[derive(Clone, Copy, PartialEq)]
+/// Under [`Shape::Strata`], the last stratum has this many rows and is taken whole.
+pub const TAKEN_WHOLE: usize = 6;
+
+/// A real issue: the length of its body, and whether its maintainers call it a bug.
+pub type Issue = (f64, bool);
+
+pub fn read_issues(path: &Path) -> Result<Vec<Issue>, csv::Error> {
+    #[derive(serde::Deserialize)]
+    struct Record {
+        body: String,
+        label: String,
+    }
+    let issue = |record: Record| (record.body.chars().count().max(1) as f64, record.label == "bug");
+    csv::Reader::from_path(path)?.deserialize().map(|record| record.map(issue)).collect()
+}
+
+#[derive(Clone, Copy)]
+pub enum Weights<'a> {
+    /// With this standard deviation of their logarithms.
+    Lognormal(f64),
+    /// With a tail index of 1.2, and so no finite variance.
+    Pareto,
+    /// One row in a hundred is a hundred times as heavy as the rest.
+    Bimodal,
+    Issues(&'a [Issue]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     /// The value has nothing to do with the weight.
     Plain,
@@ -22,181 +50,201 @@ pub enum Shape {
     LightDiffer,
     /// Two coders, who split on the rows that could go either way.
     Splits,
-    /// Weight and value repeat every 200 rows, in step with a sample of 30.
-    Periodic,
     /// Four strata of very different sizes and shares.
     Strata,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Rule {
-    /// Right this often, with errors both ways.
-    Accurate(f64),
-    /// Wrong on 2% of the rows, always by seeing the value where it is not.
-    OneWay,
+    /// The strata are the classes of a rule that is nearly always right.
+    RuleStrata,
+    /// The rule is wrong on 2% of the rows, always by seeing the value where it is not.
+    OneWayRule,
 }
 
 #[derive(Clone, Copy)]
-pub struct Recipe {
-    /// Of the weights' logarithms.
-    pub sigma: f64,
-    pub share: f64,
+pub struct Recipe<'a> {
+    pub weights: Weights<'a>,
+    /// How many there are, unless the weights are real.
+    pub rows: usize,
     pub shape: Shape,
-    pub rule: Rule,
+    /// Of the rows that have the value.
+    pub share: f64,
+    /// Of the rule, unless the shape says otherwise.
+    pub accuracy: f64,
 }
 
-impl fmt::Display for Recipe {
+impl<'a> Recipe<'a> {
+    /// Each kind of weights with each shape, at two of the shares.
+    pub fn all(issues: Option<&'a [Issue]>) -> Vec<Self> {
+        use Shape::*;
+        const SHARES: [f64; 5] = [0.5, 0.8, 0.99, 0.9, 0.95];
+        let weights = [Weights::Lognormal(1.0), Weights::Lognormal(2.0), Weights::Pareto, Weights::Bimodal];
+        let mut recipes = Vec::new();
+        for (row, weights) in weights.into_iter().chain(issues.map(Weights::Issues)).enumerate() {
+            for (column, shape) in [Plain, HeavyDiffer, LightDiffer, Splits, Strata, RuleStrata, OneWayRule]
+                .into_iter()
+                .enumerate()
+            {
+                let share = |step: usize| SHARES[(row + column + step) % SHARES.len()];
+                recipes.extend([0, 2].map(|step| Self {
+                    weights,
+                    rows: ROWS,
+                    shape,
+                    share: share(step),
+                    accuracy: 0.9,
+                }));
+            }
+        }
+        for (at, shape) in
+            [Plain, HeavyDiffer, LightDiffer, Splits, RuleStrata, OneWayRule].into_iter().enumerate()
+        {
+            recipes.push(Self {
+                weights: weights[at % 4],
+                rows: FEW_ROWS,
+                shape,
+                share: SHARES[at % 5],
+                accuracy: 0.9,
+            });
+        }
+        recipes
+    }
+}
+
+impl fmt::Display for Recipe<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "sigma {}, share {}", self.sigma, self.share)?;
-        out.write_str(match self.shape {
-            Shape::Plain => "",
-            Shape::HeavyDiffer => ", heavy rows differ",
-            Shape::LightDiffer => ", light rows differ",
-            Shape::Splits => ", splits",
-            Shape::Periodic => ", periodic",
-            Shape::Strata => ", strata",
-        })?;
-        out.write_str(if self.rule == Rule::OneWay { ", one-way rule" } else { "" })
+        match self.weights {
+            Weights::Lognormal(sigma) => write!(out, "sigma {sigma}"),
+            Weights::Pareto => write!(out, "Pareto"),
+            Weights::Bimodal => write!(out, "bimodal"),
+            Weights::Issues(_) => write!(out, "issues"),
+        }?;
+        if self.rows != ROWS {
+            write!(out, ", {} rows", self.rows)?;
+        }
+        write!(out, ", {:?}, share {}", self.shape, self.share)
     }
 }
 
 pub struct Row {
-    id: String,
     pub weight: f64,
-    pub stratum: usize,
+    pub stratum: StratumIndex,
+    /// The fraction of the coders who give the value.
     pub score: f64,
+    /// 1 where the rule sees the value.
     pub class: usize,
     /// 1 for a quarter of the rows.
     pub group: usize,
-    /// A second weight that follows the first loosely, and a skewed number that coders might give.
+    pub is_in_scope: bool,
+    /// The score from a later coder, who gives the value less readily.
+    pub recoded: f64,
+    /// A second weight, which follows the first loosely.
     pub seconds: f64,
-    pub number: f64,
+    /// Numbers that coders might give: one is skewed, and the other grows with the weight.
+    pub hours: f64,
+    pub lines: f64,
 }
 
 pub struct Population {
+    pub name: String,
+    pub seed: u64,
     pub rows: Vec<Row>,
-    pub strata: Vec<Totals>,
-    /// By class or group, and then by stratum.
-    pub classes: Vec<Vec<Totals>>,
-    pub groups: Vec<Vec<Totals>>,
-    mean_weight: f64,
+    pub mean_weight: f64,
+    pub strata: BTreeMap<StratumIndex, Totals>,
+    pub classes: Vec<BTreeMap<StratumIndex, Totals>>,
+    pub groups: Vec<BTreeMap<StratumIndex, Totals>>,
 }
 
 impl Population {
     pub fn new(recipe: Recipe, seed: u64) -> Self {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut rows: Vec<Row> = Vec::with_capacity(ROWS);
-        let mut leanings = Vec::with_capacity(ROWS);
-        for at in 0..ROWS {
-            let [mut size, noise, other, third]: [f64; 4] =
-                std::array::from_fn(|_| random.sample(StandardNormal));
-            let stratum = [4_000, 5_600, ROWS - TAKEN_WHOLE]
-                .iter()
-                .filter(|&&start| recipe.shape == Shape::Strata && at >= start)
-                .count();
-            let wave = (at as f64 * std::f64::consts::TAU / 200.0).sin();
-            if recipe.shape == Shape::Periodic {
-                size = wave + size * 0.7;
+        let random = &mut Random::seed_from_u64(seed);
+        let weights = weights(recipe.weights, recipe.rows, random);
+        let count = weights.len();
+        let stratum = |at: usize| match recipe.shape {
+            Shape::Strata => {
+                [count * 2 / 3, count * 14 / 15, count - TAKEN_WHOLE].partition_point(|&start| start <= at)
             }
-            leanings.push(match recipe.shape {
-                Shape::Plain | Shape::Splits => noise,
-                Shape::HeavyDiffer => noise + 0.4 * size,
-                Shape::LightDiffer => noise - 0.4 * size,
-                Shape::Periodic => 0.3 * noise + wave,
-                Shape::Strata => noise + 0.7 * stratum as f64,
-            });
-            let weight = (20_000.0 * (recipe.sigma * size).exp()).ceil();
-            let (id, group) = (format!("row-{at}"), usize::from(at % 4 == 0));
-            let (seconds, number) = (weight * (0.5 * other).exp(), (0.5 * third).exp());
-            rows.push(Row { id, weight, stratum, score: 1.0, class: 0, group, seconds, number });
-        }
-        // The rows that lean furthest lack the value.
-        let mut ranked: Vec<usize> = (0..ROWS).collect();
-        ranked.sort_by(|&a, &b| leanings[b].total_cmp(&leanings[a]));
-        let lacking = ((1.0 - recipe.share) * ROWS as f64) as usize;
-        for (rank, &at) in ranked.iter().enumerate() {
-            let (row, is_close) =
-                (&mut rows[at], recipe.shape == Shape::Splits && rank.abs_diff(lacking) < lacking / 4);
-            let has_value = rank >= lacking;
-            row.score = if is_close { 0.5 } else { f64::from(has_value) };
-            row.class = usize::from(match recipe.rule {
-                Rule::Accurate(accuracy) => has_value == random.random_bool(accuracy),
-                Rule::OneWay => has_value || random.random_bool((0.02 / (1.0 - recipe.share)).min(0.9)),
-            });
-        }
-        let mean_weight = rows.iter().map(|row| row.weight).sum::<f64>() / ROWS as f64;
-        let totals = |is_inside: &dyn Fn(&Row) -> bool| {
-            let mut totals = vec![Totals::default(); rows[ROWS - 1].stratum + 1];
-            rows.iter()
-                .filter(|row| is_inside(row))
-                .for_each(|row| totals[row.stratum].add(row.weight, mean_weight));
-            totals
+            _ => 0,
         };
+        let sizes = standardised(weights.iter().map(|weight| weight.ln()).collect());
+        let leanings = (0..count).map(|at| {
+            let pull = match recipe.shape {
+                Shape::HeavyDiffer => 0.4 * sizes[at],
+                Shape::LightDiffer => -0.4 * sizes[at],
+                _ => 0.7 * stratum(at) as f64,
+            };
+            pull + normal(random)
+        });
+        // The rows that lean furthest lack the value.
+        let ranks = ranks_from_top(leanings.collect());
+        let lacking = ((1.0 - recipe.share) * count as f64) as usize;
+        let row = |at: usize| {
+            let has_value = ranks[at] >= lacking;
+            let is_close = recipe.shape == Shape::Splits && ranks[at].abs_diff(lacking) < lacking / 4;
+            let class = usize::from(match recipe.shape {
+                Shape::OneWayRule => has_value || random.random_bool((0.02 / (1.0 - recipe.share)).min(0.9)),
+                Shape::RuleStrata if has_value => random.random_bool(0.992),
+                Shape::RuleStrata => random.random_bool(0.05),
+                _ => has_value == random.random_bool(recipe.accuracy),
+            });
+            Row {
+                weight: weights[at],
+                stratum: if recipe.shape == Shape::RuleStrata { class } else { stratum(at) }.into(),
+                score: if is_close { 0.5 } else { f64::from(has_value) },
+                class,
+                group: usize::from(at.is_multiple_of(4)),
+                is_in_scope: random.random_bool(if has_value { 0.6 } else { 0.9 }),
+                recoded: f64::from(if has_value {
+                    random.random_bool(0.9)
+                } else {
+                    random.random_bool(0.05)
+                }),
+                seconds: weights[at] * (0.5 * normal(random)).exp(),
+                hours: normal(random).exp(),
+                lines: weights[at] * (0.3 * normal(random)).exp(),
+            }
+        };
+        Self::of(recipe.to_string(), seed, (0..count).map(row).collect())
+    }
+
+    pub fn of(name: String, seed: u64, rows: Vec<Row>) -> Self {
+        let mean_weight = rows.iter().map(|row| row.weight).sum::<f64>() / rows.len() as f64;
+        let totals =
+            |is_inside: &dyn Fn(&Row) -> bool| totals(rows.iter().filter(|row| is_inside(row)), mean_weight);
         let classes = (0..2).map(|class| totals(&|row| row.class == class)).collect();
         let groups = (0..2).map(|group| totals(&|row| row.group == group)).collect();
-        Self { strata: totals(&|_| true), classes, groups, mean_weight, rows }
-    }
-
-    /// The rows in the order of a seed's walk.
-    pub fn arranged(&self, seed: u64, by_rule: bool) -> Arranged<'_> {
-        let order = IdOrder::new(seed);
-        let unit = |(row, at): (&Row, u32)| Unit {
-            weight: row.weight as u128,
-            key: order.key(&row.id),
-            row: at,
-            stratum: row.stratum as u16,
-            class: if by_rule { row.class as u16 } else { 0 },
-        };
-        let mut units: Vec<Unit> = self.rows.iter().zip(0..).map(unit).collect();
-        Arranged {
-            population: self,
-            strata: arrange(&mut units).map(<[Unit]>::to_vec).collect(),
-            seed,
-            by_rule,
-        }
+        Self { name, seed, strata: totals(&|_| true), classes, groups, mean_weight, rows }
     }
 }
 
-pub struct Arranged<'a> {
-    population: &'a Population,
-    strata: Vec<Vec<Unit>>,
-    seed: u64,
-    by_rule: bool,
+pub fn totals<'a>(rows: impl Iterator<Item = &'a Row>, mean_weight: f64) -> BTreeMap<StratumIndex, Totals> {
+    let mut totals: BTreeMap<StratumIndex, Totals> = BTreeMap::new();
+    rows.for_each(|row| totals.entry(row.stratum).or_default().add(row.weight, mean_weight));
+    totals
 }
 
-impl<'a> Arranged<'a> {
-    /// A sample of about `hits`, and the row of each of its cards. Strata get the same number each,
-    /// whatever their size, so that pooling them plainly would be wrong.
-    pub fn draw(&self, chance: Chance, hits: u64) -> (Sample, Vec<&'a Row>) {
-        let population = self.population;
-        let sampled = self.strata.iter().filter(|units| units.len() > TAKEN_WHOLE).count();
-        let quotas = allocate(hits, &vec![1; sampled], &vec![2; sampled])
-            .expect("there are two hits for each stratum");
-        let (mut cards, mut rows) = (Vec::new(), Vec::new());
-        for (stratum, units) in self.strata.iter().enumerate() {
-            let by_weight = chance == Chance::Proportional && stratum < sampled;
-            let sizes = || units.iter().map(|unit| if by_weight { unit.weight } else { 1 });
-            let points = quotas.get(stratum).copied().unwrap_or(units.len() as u64);
-            let walk =
-                Walk { length: sizes().sum(), points, start: Start::seeded(self.seed, &stratum.to_string()) };
-            for same in walk.hits(sizes()).chunk_by(usize::eq) {
-                let row = &population.rows[units[same[0]].row as usize];
-                cards.push(Drawn { stratum, hits: same.len() as u64, weight: row.weight });
-                rows.push(row);
-            }
-        }
-        let strata = population.strata.iter().copied().map(Some).collect();
-        let mean_weight = Some(population.mean_weight);
-        (
-            Sample {
-                chance,
-                strata,
-                stated_weights: Vec::new(),
-                mean_weight,
-                cards,
-                sorted_by_rule: self.by_rule,
-            },
-            rows,
-        )
+fn normal(random: &mut Random) -> f64 {
+    random.sample(StandardNormal)
+}
+
+fn weights(kind: Weights, rows: usize, random: &mut Random) -> Vec<f64> {
+    let mut weight = || match kind {
+        Weights::Lognormal(sigma) => (sigma * normal(random)).exp(),
+        Weights::Pareto => (1.0 - random.random::<f64>()).powf(-1.0 / 1.2),
+        _ => (0.3 * normal(random)).exp() * if random.random_bool(0.01) { 100.0 } else { 1.0 },
+    };
+    match kind {
+        Weights::Issues(issues) => issues.iter().map(|(length, _)| *length).collect(),
+        _ => (0..rows).map(|_| (20_000.0 * weight()).ceil()).collect(),
     }
+}
+
+fn standardised(values: Vec<f64>) -> Vec<f64> {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64;
+    values.into_iter().map(|value| (value - mean) / variance.sqrt()).collect()
+}
+
+fn ranks_from_top(values: Vec<f64>) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    let mut ranks = vec![0; values.len()];
+    order.into_iter().enumerate().for_each(|(rank, at)| ranks[at] = rank);
+    ranks
 }

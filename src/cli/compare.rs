@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::reading::with_progress;
 use super::report::Destination;
-use crate::report::Comparison;
+use crate::present::Detail;
 use crate::study::{Access, Study};
 use crate::text::Result;
+use crate::workflow::report::compare;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,11 +31,6 @@ pub fn run(args: Args) -> Result<()> {
     let format = args.destination.format()?;
     // All are opened first, so that a mistyped name logs no peek in the others.
     let opened: Vec<Study> = args.studies.iter().map(|folder| Study::open(folder)).collect::<Result<_>>()?;
-    let reveal = |(folder, study): (&PathBuf, &Study)| {
-        let name = folder.components().as_path().display().to_string();
-        Ok((name, study.reveal(Access::new(args.peek, "compare"))?))
-    };
-    let studies: Vec<_> = args.studies.iter().zip(&opened).map(reveal).collect::<Result<_>>()?;
-    let comparison = Comparison::new(&studies)?;
-    args.destination.deliver(format, || comparison.document(), || comparison.render(format))
+    let comparison = with_progress(|_| compare(&opened, Access::new(args.peek, "compare")))?;
+    args.destination.deliver(&comparison, format, Detail::default(), &opened)
 }

@@ -4,10 +4,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use super::output;
+use super::reading::with_progress;
 use super::shared::StudyArg;
-use crate::report::{self, Detail, Document, Format, Report, Request};
+use crate::analysis::Request;
+use crate::present::{self, Detail, Format, Presentable};
 use crate::study::{Access, Study};
-use crate::text::{Error, Result};
+use crate::text::Result;
+use crate::workflow::report::{format_of, report};
+use crate::workflow::save::save;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +36,7 @@ pub struct Args {
     /// Weigh by this field, beside the weight of the draw
     #[arg(long, value_name = "FIELD")]
     weight: Option<String>,
-    /// Give each value of a rule or a recorded group its known size in the population
+    /// Post-stratify: reweight the sample to the known totals of this --group field, in place of a rule's
     #[arg(long, value_name = "FIELD")]
     calibrate: Option<String>,
     /// Also give the shares without the rows that have this option or family (repeat)
@@ -51,18 +55,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let format = args.destination.format()?;
-    let study = args.study.open()?.reveal(Access::new(args.peek, "report"))?;
+    let study = args.study.open()?;
     let Args { by, weight, calibrate, without, margin, .. } = args;
-    let report = Report::new(&study, &Request { by, weight, calibrate, without, margin })?;
+    let request = Request { by, weight, calibrate, without, margin };
+    let report = with_progress(|_| report(&study, Access::new(args.peek, "report"), &request))?;
     let detail = if args.detail { Detail::Full } else { Detail::Short };
-    args.destination.deliver(format, || report.document(detail), || report.render(format, detail))
+    args.destination.deliver(&report, format, detail, &[study])
 }
 
 /// Prints a finished study's report as `report` does with no flags.
 pub fn print_default(study: &Study) -> Result<()> {
-    let report = Report::new(&study.reveal(Access::Sealed)?, &Request::default())?;
-    let (format, detail) = (Format::default(), Detail::default());
-    Destination::default().deliver(format, || report.document(detail), || report.render(format, detail))
+    let report = report(study, Access::Sealed, &Request::default())?;
+    Destination::default().deliver(&report, Format::default(), Detail::default(), &[])
 }
 
 /// Where a report or a comparison goes, and in what format.
@@ -79,36 +83,37 @@ pub struct Destination {
 impl Destination {
     pub fn format(&self) -> Result<Format> {
         match (self.format, &self.out) {
-            (None, Some(path)) if path.extension().is_some() => Format::of_path(path).ok_or_else(|| {
-                Error::usage(format!("cannot tell a format from the name {}", path.display()))
-                    .hint("end it in .txt, .md, .json, .csv or .html, or give `--format`")
-            }),
+            (None, Some(path)) => {
+                format_of(path, Format::default()).map_err(|error| error.hint("or give `--format`"))
+            }
             (format, _) => Ok(format.unwrap_or_default()),
         }
     }
 
-    /// Text for a terminal is laid out from `document`, to its width and in colour.
+    /// Text for a terminal is laid out to its width and in colour.
     pub fn deliver(
         &self,
+        results: &impl Presentable,
         format: Format,
-        document: impl FnOnce() -> Document,
-        render: impl FnOnce() -> String,
+        detail: Detail,
+        studies: &[Study],
     ) -> Result<()> {
         if let Some(path) = self.out.as_ref().filter(|path| path.as_os_str() != "-") {
-            report::save(path, &render())?;
+            save(path, &results.render(format, detail), studies)?;
             output::say(format!("Wrote {}", path.display()));
             return Ok(());
         }
         if format != Format::Text || !std::io::stdout().is_terminal() {
-            return output::data(&render());
+            return output::data(&results.render(format, detail));
         }
         let columns = crossterm::terminal::size()
             .ok()
             .map(|(columns, _)| usize::from(columns))
             .filter(|columns| *columns > 0);
-        let lines = report::lay_out(&document(), columns.unwrap_or(Format::TEXT_WIDTH).min(WIDEST));
+        let lines =
+            present::lay_out(&results.document(detail), columns.unwrap_or(Format::TEXT_WIDTH).min(WIDEST));
         let wants_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        output::styled(&if wants_plain { report::plain(&lines) } else { report::coloured(&lines) })
+        output::styled(&if wants_plain { present::plain(&lines) } else { present::coloured(&lines) })
     }
 }

@@ -11,7 +11,7 @@ use crate::codebook::{Codebook, QuestionIndex, Reply, Value};
 pub struct AnswerTable<'a> {
     pub codebook: &'a Codebook,
     pub coders: IndexVec<CoderIndex, CoderAnswers<'a>>,
-    cards: usize,
+    order: Vec<CardIndex>,
     rules: HashMap<QuestionIndex, IndexVec<CardIndex, Reply>>,
     rulings: BTreeMap<(CardIndex, QuestionIndex), &'a Reply>,
     /// For the cards with a ruling: each coder's replies once it has taken the place of their own.
@@ -51,7 +51,7 @@ pub enum Rater {
 impl<'a> AnswerTable<'a> {
     pub fn new(
         codebook: &'a Codebook,
-        cards: usize,
+        order: Vec<CardIndex>,
         coders: IndexVec<CoderIndex, CoderAnswers<'a>>,
         rules: HashMap<QuestionIndex, IndexVec<CardIndex, Reply>>,
         rulings: BTreeMap<(CardIndex, QuestionIndex), &'a Reply>,
@@ -67,11 +67,13 @@ impl<'a> AnswerTable<'a> {
         }
         // A ruling can open or close a conditional question.
         ruled.values_mut().flatten().flatten().for_each(|replies| codebook.settle(replies));
-        Self { codebook, coders, cards, rules, rulings, ruled }
+        Self { codebook, coders, order, rules, rulings, ruled }
     }
 
-    pub fn cards(&self) -> impl ExactSizeIterator<Item = CardIndex> + Clone + use<> {
-        (0..self.cards).map(CardIndex::new)
+    /// In order of their rows' ids, and not of their random labels. Sums are taken in this order, so
+    /// that the same codes give the same figures to the last bit.
+    pub fn cards(&self) -> impl ExactSizeIterator<Item = CardIndex> + Clone {
+        self.order.iter().copied()
     }
 
     /// The coders who answered anything.

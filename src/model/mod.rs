@@ -1,10 +1,19 @@
 //! What a study is, apart from its files: how its cards were drawn, and what was answered on them.
+//!
+//! A [`SampleDesign`] and the cards' [`Response`]s make a [`CodedSample`], which gives the weights of
+//! every estimate. The [`AnswerTable`] holds the values, and has the one rule for their consensus.
 
 mod answers;
 mod consensus;
+mod design;
+mod frame;
+mod weighting;
 
 pub use answers::{AnswerTable, CoderAnswers, Rater, Readers};
 pub use consensus::{Consensus, Origin};
+pub use design::{DrawnCard, Grouping, Measure, SampleDesign, SampleOrigin, Selection, Stratum};
+pub use frame::{BAND_RATIO, FrameSize, Totals};
+pub use weighting::{CodedSample, Response, Scope, Weighting, Weights};
 
 use crate::codebook::index_type;
 
@@ -16,4 +25,9 @@ index_type! {
 index_type! {
     /// A coder's position among the claimed seats.
     CoderIndex
+}
+
+index_type! {
+    /// A stratum's position in the design.
+    StratumIndex
 }

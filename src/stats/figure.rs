@@ -1,64 +1,92 @@
 //! A statistic: an estimate, or the reason why there is none.
 
-use std::fmt;
-
-use serde::ser::{Serialize, SerializeMap, Serializer};
-
-/// A 95% interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
 }
 
+impl Interval {
+    /// What a share can be.
+    pub const UNIT: Self = Self { low: 0.0, high: 1.0 };
+
+    pub const UNBOUNDED: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+
+    pub fn point(value: f64) -> Self {
+        Self { low: value, high: value }
+    }
+
+    pub(super) fn clamped(self, range: Self) -> Self {
+        Self { low: self.low.max(range.low), high: self.high.min(range.high) }
+    }
+
+    pub fn width(self) -> f64 {
+        self.high - self.low
+    }
+}
+
 /// A finite value. One that only describes the cards has no interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub value: f64,
+    /// The 95% interval.
     pub interval: Option<Interval>,
     pub se: Option<f64>,
+    /// Why the interval is withheld.
+    pub doubt: Option<Doubt>,
+}
+
+/// Why an interval would not hold the truth as often as it claims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Doubt {
+    /// A mean of a handful of cards.
+    FewCards,
+    /// A mean of numbers that are all the same, with no stated range.
+    NoSpread,
+    /// A mean with no stated range, much of which lies in rows that the draw could hardly reach.
+    UnlikelyRows,
+    /// The cards stand for very unequal amounts, and the frame does not tell what was missed.
+    UnknownSizes,
 }
 
 impl Estimate {
     pub fn bare(value: f64) -> Self {
-        Self { value, interval: None, se: None }
-    }
-
-    /// A value known without sampling error.
-    pub fn exact(value: f64) -> Self {
-        Self::within(value, value, value).with_se(0.0)
+        Self { value, interval: None, se: None, doubt: None }
     }
 
     /// A value with limits, which are widened to hold it.
     pub fn within(value: f64, low: f64, high: f64) -> Self {
-        Self { value, interval: Some(Interval { low: low.min(value), high: high.max(value) }), se: None }
+        Self { interval: Some(Interval { low: low.min(value), high: high.max(value) }), ..Self::bare(value) }
     }
 
-    pub fn with_se(self, se: f64) -> Self {
-        Self { se: Some(se), ..self }
+    pub fn doubted(self, doubt: Doubt) -> Self {
+        Self { doubt: Some(doubt), ..Self::bare(self.value) }
     }
 
-    /// `offset + factor * self`, for a factor that is not negative.
-    pub fn scaled(self, factor: f64, offset: f64) -> Self {
-        Self { se: self.se.map(|se| se * factor), ..self.map(|value| offset + factor * value) }
+    /// For a factor that is not negative.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { se: self.se.map(|se| se * factor), ..self.map(|value| factor * value) }
     }
 
-    /// With limits that also allow for the error in `input`, an uncorrelated estimate of which the
-    /// value is this monotone function.
-    pub fn allowing_for(self, input: Self, value_at: impl Fn(f64) -> f64) -> Self {
-        let [a, b] = [input.limits().low, input.limits().high].map(value_at);
-        let (value, own) = (self.value, self.limits());
-        let (below, above) = ((value - a.min(b)).max(0.0), (a.max(b) - value).max(0.0));
-        Self::within(value, value - below.hypot(value - own.low), value + above.hypot(own.high - value))
+    /// As a share of a positive `whole`.
+    pub fn out_of(self, whole: f64) -> Self {
+        Self { se: self.se.map(|se| se / whole), ..self.map(|value| value / whole) }
     }
 
-    pub fn clamped(self, lowest: f64, highest: f64) -> Self {
-        self.map(|value| value.clamp(lowest, highest))
+    pub fn clamped(self, range: Interval) -> Self {
+        self.map(|value| value.min(range.high).max(range.low))
+    }
+
+    /// With other limits, if it has any.
+    pub fn with_limits(self, change: impl FnOnce(Interval) -> Interval) -> Self {
+        let interval =
+            self.interval.map(change).and_then(|new| Self::within(self.value, new.low, new.high).interval);
+        Self { interval, ..self }
     }
 
     fn map(self, change: impl Fn(f64) -> f64) -> Self {
         let interval = self.interval.map(|ends| Interval { low: change(ends.low), high: change(ends.high) });
-        Self { value: change(self.value), interval, se: self.se }
+        Self { value: change(self.value), interval, ..self }
     }
 
     /// The interval, or the value alone where there is none.
@@ -77,26 +105,8 @@ pub enum Reason {
     OneOption,
     UnusedOption,
     EmptyStratum,
-    OnlyCertainCards,
     MissingTotals,
     MissingWeights,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::NoCards => "no cards",
-            Self::NoWeight => "these cards have no weight",
-            Self::NoOverlap => "no card has two answers",
-            Self::AllSame => "every answer is the same",
-            Self::OneOption => "there is only one option",
-            Self::UnusedOption => "nobody chose it on a shared card",
-            Self::EmptyStratum => "a stratum has no coded card",
-            Self::OnlyCertainCards => "no cards in the sampled strata",
-            Self::MissingTotals => "population totals were not recorded",
-            Self::MissingWeights => "the cards' weights were not recorded",
-        })
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -126,6 +136,10 @@ impl Figure {
         self.estimate().ok()?.interval
     }
 
+    pub fn doubt(self) -> Option<Doubt> {
+        self.estimate().ok()?.doubt
+    }
+
     /// The value without its interval.
     pub fn bare(self) -> Self {
         self.map(|estimate| Estimate::bare(estimate.value))
@@ -152,26 +166,5 @@ impl From<Reason> for Figure {
 impl From<Result<Estimate, Reason>> for Figure {
     fn from(result: Result<Estimate, Reason>) -> Self {
         result.map_or_else(Self::from, Self::from)
-    }
-}
-
-/// `{"value", "low", "high", "se"}`, or `{"value": null, "why"}`.
-impl Serialize for Figure {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("value", &self.value())?;
-        match self {
-            Self::Undefined(reason) => map.serialize_entry("why", &reason.to_string())?,
-            Self::Estimate(estimate) => {
-                if let Some(interval) = estimate.interval {
-                    map.serialize_entry("low", &interval.low)?;
-                    map.serialize_entry("high", &interval.high)?;
-                }
-                if let Some(se) = estimate.se {
-                    map.serialize_entry("se", &se)?;
-                }
-            }
-        }
-        map.end()
     }
 }

@@ -1,9 +1,6 @@
 //! The trade between cards and precision, for planning a study.
 
-use super::interval::SLACK;
-
-/// The 97.5% point of the normal distribution. Every interval is a 95% interval.
-pub const Z: f64 = 1.959_963_984_540_054;
+use super::{SLACK, Z};
 
 /// The cards that give `share` a margin of `margin` either way, both as fractions. A share of 0.5
 /// needs the most. `rows` is the population's size, where rows are drawn with equal chances.
@@ -23,10 +20,10 @@ pub fn margin_for_cards(cards: u64, rows: Option<u64>) -> f64 {
 /// design. An interval from 0 to 1 says nothing of that.
 pub fn cards_to_narrow(cards: u64, share: f64, margin: f64, wanted: f64, rows: Option<u64>) -> Option<u64> {
     let gain = effective_cards(share, wanted).unwrap_or(0.0) / effective_cards(share, margin)?;
-    // One over the effective cards is in proportion to 1/(cards - 1) - 1/(rows - 1).
-    let inverse = |count: u64| 1.0 / (count.max(2) - 1) as f64;
+    // One over the effective cards is in proportion to 1/cards - 1/rows.
+    let inverse = |count: u64| 1.0 / count.max(1) as f64;
     let floor = rows.map_or(0.0, inverse);
-    let needed = 1.0 + 1.0 / (floor + (inverse(cards) - floor) / gain);
+    let needed = 1.0 / (floor + (inverse(cards) - floor) / gain);
     Some((needed.ceil() as u64).min(rows.unwrap_or(u64::MAX)))
 }
 
@@ -41,7 +38,6 @@ fn effective_cards(share: f64, margin: f64) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::interval::{Rare, wilson};
 
     #[test]
     fn five_points_take_the_textbook_385_cards_or_278_of_a_thousand() {
@@ -61,8 +57,9 @@ mod tests {
         ] {
             let margin = |cards: u64| {
                 let unseen = rows.map_or(1.0, |rows| 1.0 - cards as f64 / rows as f64);
-                let limits = wilson(share, (cards - 1) as f64 / unseen, Rare::Wilson).limits();
-                (limits.high - limits.low) / 2.0
+                // Half the width of Wilson's interval.
+                let effective = cards as f64 / unseen;
+                Z * (effective * share * (1.0 - share) + Z * Z / 4.0).sqrt() / (effective + Z * Z)
             };
             let needed = cards_to_narrow(cards, share, margin(cards), 0.03, rows).unwrap();
             assert!(margin(needed) <= 0.03 && margin(needed - 1) > 0.03, "{cards} cards gave {needed}");

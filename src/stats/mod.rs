@@ -1,27 +1,31 @@
 //! Pure statistics. `docs/methods.md` gives the formulas and their sources.
 //!
-//! A [`Sample`] says how cards were drawn, a [`Survey`] adds which of them were coded, and an
-//! [`Estimator`] turns scores on those cards into shares, totals and means. [`Ratings`] and
-//! [`Confusion`] measure agreement. Every result is a [`Figure`].
+//! Every figure is a ratio of two weighted sums over a [`WeightedSample`], and takes its limits from
+//! one score test. A [`Domain`] gives shares, totals and means, and [`Ratings`] and [`RaterPair`]
+//! give agreement. Only the [`difference`] of two independent samples combines limits another way.
 
 mod agreement;
-mod calibrate;
-mod estimator;
+mod difference;
+mod domain;
 mod figure;
-mod frame;
-mod interval;
+mod group;
 mod margin;
-mod mean;
-mod ratio;
-mod reach;
-mod survey;
-mod total;
+mod missed_values;
+mod root;
+mod sample;
+mod score_test;
+mod tally;
 
-pub use agreement::{Cohen, Confusion, DRAWS, Nominal, Ratings, SetDistance, Spaced};
-pub use calibrate::Classes;
-pub use estimator::{Domain, Estimator, Known, Member, Method, Part, Score};
-pub use figure::{Estimate, Figure, Interval, Reason};
-pub use frame::{BAND_RATIO, Totals};
-pub use interval::{difference, paired_difference};
-pub use margin::{Z, cards_for_margin, cards_to_narrow, margin_for_cards};
-pub use survey::{Chance, Drawn, Measure, Sample, Strata, Survey};
+pub use agreement::{Distance, RaterPair, Ratings, SetDistance, Sets};
+pub use difference::{difference, paired_difference};
+pub use domain::{Domain, Score};
+pub use figure::{Doubt, Estimate, Figure, Interval, Reason};
+pub use group::Size;
+pub use margin::{cards_for_margin, cards_to_narrow, margin_for_cards};
+pub use sample::{Cell, Covariate, Key, Unit, WeightedSample};
+
+/// The 97.5% point of the normal distribution. Every interval is a 95% interval.
+pub const Z: f64 = 1.959_963_984_540_054;
+
+/// Keeps rounding from carrying a whole number across a threshold.
+const SLACK: f64 = 1e-7;

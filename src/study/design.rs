@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Recipe, RowId};
-use crate::stats::Totals;
+use crate::model::{FrameSize, Totals};
 use crate::text::{FieldList, FieldPath};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Design {
     /// `None` for an import with no stated design, which describes its cards only.
     pub method: Option<Method>,
-    /// Seeds the draw, the labels, the seats and the report's resampling.
+    /// Seeds the draw, the labels and the seats.
     pub seed: u64,
     pub weight: Option<FieldPath>,
     /// The field, or fields, whose values divide the population into `strata`.
@@ -66,17 +66,7 @@ pub struct Stratum {
     pub hits: u64,
     /// Every row was taken once, whatever the method.
     pub take_all: bool,
-    pub size: Size,
-}
-
-/// What is known of a stratum's size.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Size {
-    /// Our own draw counted it.
-    Counted(Totals),
-    /// An import was told it, or part of it.
-    Stated { rows: Option<u64>, weight: Option<f64> },
+    pub size: FrameSize,
 }
 
 /// A hidden rater for one question.

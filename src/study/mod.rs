@@ -68,7 +68,7 @@ pub use names::{CoderName, Label, RowId};
 pub use packs::{Packing, Packs, Sent};
 pub use recipe::*;
 pub use recorded::Recorded;
-pub use reveal::{Access, Coder, Overturned, Revealed, Sample, by_label};
+pub use reveal::{Access, Coder, Revealed, Sample, by_label};
 pub use revise::Revising;
 pub use ruling_desk::{RulingDesk, Verdict};
 pub use rulings::{Ruling, Rulings, VoidRuling};

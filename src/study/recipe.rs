@@ -29,6 +29,13 @@ pub struct Recipe {
     pub times: u64,
 }
 
+impl Recipe {
+    /// Where a stratum's walk starts, before any extension.
+    pub fn start(&self, stratum: &str) -> Start {
+        self.plan.start.unwrap_or_else(|| Start::seeded(self.seed, stratum))
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecordedFile {
     /// As it was named.

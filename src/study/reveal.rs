@@ -72,41 +72,7 @@ impl Coder {
     }
 }
 
-/// The rulings on one question that overturn what every coder of the card had answered.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Overturned {
-    pub cards: Vec<CardIndex>,
-    /// On how many of them the rule differed from the coders, and how many were ruled its way.
-    pub rule_differed: usize,
-    pub ruled_as_rule: usize,
-}
-
-impl Overturned {
-    /// Whether the coders were checked only where the rule differs. Mistakes that they share with the
-    /// rule then stay, so the rulings pull the shares towards it and flatter its accuracy.
-    pub fn is_led_by_rule(&self) -> bool {
-        !self.cards.is_empty() && self.rule_differed == self.cards.len()
-    }
-}
-
 impl Revealed {
-    pub fn overturned(&self, question: QuestionIndex) -> Overturned {
-        let mut overturned = Overturned::default();
-        for (&(card, _), ruling) in self.rulings.iter().filter(|((_, ruled), _)| *ruled == question) {
-            let mut values = self.coders.iter().filter_map(|coder| coder.reply(card, question).value());
-            let Some(agreed) = values.next().filter(|first| values.all(|other| other == *first)) else {
-                continue;
-            };
-            if ruling.reply.value() != Some(agreed) {
-                let rule = self.key[card].rule(&self.codebook.questions[question]);
-                overturned.cards.push(card);
-                overturned.rule_differed += usize::from(rule.value().is_some_and(|said| said != agreed));
-                overturned.ruled_as_rule += usize::from(rule == ruling.reply);
-            }
-        }
-        overturned
-    }
-
     /// The revision from which answers were given with the results already open, if there is one.
     pub fn first_revision_after_seals(&self) -> Option<usize> {
         self.history.iter().position(|revision| revision.after_seals).map(|index| index + 1)

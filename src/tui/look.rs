@@ -13,7 +13,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Padding};
 
 use super::keys::{Binding, LANDMARK, Mode};
 use super::widgets::wrap::{clipped, width_of, wrapped};
-use crate::report::Tone;
+use crate::present::Tone;
 use crate::text::Error;
 
 pub const PLAIN: Style = Style::new();

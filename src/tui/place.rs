@@ -12,7 +12,7 @@ use crate::workflow::seats::{self, Opened};
 pub enum Place {
     Home(home::Arrival),
     NewStudy,
-    Report(Box<report::Lectern>),
+    Report(Box<report::ReportSession>),
     Coding(Box<Desk>),
     Waiting(Study),
     Review(Box<review::OpenReview>),
@@ -39,7 +39,7 @@ impl Place {
     }
 
     pub fn report(study: &Study, revealed: Revealed) -> Result<Self> {
-        Ok(Self::Report(Box::new(report::Lectern::new(study, revealed)?)))
+        Ok(Self::Report(Box::new(report::ReportSession::new(study, revealed)?)))
     }
 
     /// The review or the report of a study that is finished.
@@ -71,7 +71,7 @@ impl Place {
                 Self::Coding(desk) => coding::run(terminal, *desk),
                 Self::Waiting(study) => waiting::run(terminal, study),
                 Self::Review(open) => review::run(terminal, *open),
-                Self::Report(lectern) => report::run(terminal, *lectern),
+                Self::Report(session) => report::run(terminal, *session),
                 Self::Back if began_at_home => Ok(Self::Home(home::Arrival::default())),
                 Self::Back | Self::Exit => return Ok(()),
                 Self::Fail(error) => return Err(error),

@@ -15,6 +15,7 @@ pub mod recent;
 pub mod recode;
 pub mod records;
 pub mod replies;
+pub mod report;
 pub mod review;
 pub mod save;
 pub mod seats;

@@ -48,11 +48,6 @@ impl Recent {
         Self::load()
     }
 
-    /// As [`Self::add`].
-    pub fn remember(study: &Path, _: Option<()>) {
-        Self::add(study);
-    }
-
     /// Puts the study first on the list.
     pub fn add(study: &Path) {
         let Ok(study) = study.canonicalize() else { return };

@@ -37,8 +37,8 @@ fn a_recode_is_compared_on_the_whole_population() {
     assert_figure(v, "estimates.t.shares.yes.weighted", "0.300000");
     assert_figure(v, "estimates.t.shares.yes.count", "0.742574");
     assert_figure(v, "estimates.t.shares.yes.total", "75.000000");
-    // The lower limit for 15 of 20 is 0.5254, and maps to (15 + 80 * 0.5254) / 250.
-    assert_figure(v, "estimates.t.shares.yes.weighted.low", "0.228");
+    // Wilson's lower limit for 15 of 20, out of 80 rows, is 0.5619. It maps to (15 + 80 * 0.5619) / 250.
+    assert_figure(v, "estimates.t.shares.yes.weighted.low", "0.240");
     let difference = &v["differences"]["t"]["shares"]["yes"]["weighted"];
     assert!(difference["value"].as_f64().unwrap().abs() < 1e-9 && difference["low"].as_f64() < Some(-0.1));
     assert_says(
@@ -46,7 +46,7 @@ fn a_recode_is_compared_on_the_whole_population() {
         &["21 rows that it excluded are added back", "codebook are the same"],
     );
     assert_says(&sandbox.ok("compare s t --format csv").stdout, &["v,shares,difference,t,yes,weighted,"]);
-    assert_says(&sandbox.ok("compare s t --format md").stdout, &["| of total w | s | t | t less s |"]);
+    assert_says(&sandbox.ok("compare s t --format md").stdout, &["| of remaining w | s | t | t less s |"]);
 }
 
 #[test]
@@ -63,6 +63,51 @@ fn excluded_rows_that_no_study_here_coded_widen_the_interval() {
     // The 20 rows of `t` hold 8% of the weight.
     assert!((width("compare s u --format json") - width("compare s t u --format json") - 0.08).abs() < 1e-9);
     assert_says(&sandbox.ok("compare s u").stdout, &["No study here coded 20 other excluded rows"]);
+}
+
+#[test]
+fn a_recode_that_contradicts_every_card_differs_in_full() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rows.csv", table("w,text", &[(10, "100,heavy"), (1000, "1,light")]));
+    sandbox.ok("draw rows.csv --ask v=yes,no --show text --weight w -n 40 --seed 1 --coders a --out s");
+    sandbox.code("s", "a", |_| json!({"v": "yes"}));
+    sandbox.ok("recode s --out t --seed 2");
+    sandbox.code("t", "b", |_| json!({"v": "no"}));
+    let v = &sandbox.json("compare s t --format json")["questions"]["v"];
+    assert_figure(v, "differences.t.shares.yes.weighted", "-1.000000");
+    assert_eq!(
+        [&v["common"]["t"]["samples"], &v["common"]["t"]["excluded_rows"]],
+        [&json!("independent"), &json!(30)]
+    );
+}
+
+#[test]
+fn a_difference_leaves_out_the_heavy_row_that_only_the_first_study_could_draw() {
+    let sandbox = first_study();
+    sandbox.ok("recode s --out t -n 20 --seed 2");
+    sandbox.code("t", "b", as_written);
+    // Over all rows the first study has 30%. Its 20 light cards have 75%.
+    assert_figure(
+        &sandbox.json("compare s t --format json"),
+        "questions.v.common.t.first.shares.yes.weighted",
+        "0.750000",
+    );
+}
+
+#[test]
+fn the_same_cards_are_paired_and_so_are_some_of_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rows.csv", table("text", &[(5000, "yes"), (5000, "no")]));
+    sandbox.ok("draw rows.csv --ask v=yes,no --show text -n 100 --seed 1 --coders a --out s");
+    sandbox.code("s", "a", as_written);
+    // With no card changed, Tango's limit is z^2 / (n + z^2), on n / (1 - n / 10,000) cards.
+    for (study, size, limit) in [("all", "", "0.0366"), ("some", "-n 40", "0.0873")] {
+        sandbox.ok(&format!("recode s --out {study} --same-cards {size}"));
+        sandbox.code(study, "b", as_written);
+        let v = &sandbox.json(&format!("compare s {study} --format json"))["questions"]["v"];
+        assert_eq!(v["common"][study]["samples"], "paired");
+        assert_figure(&v["differences"][study], "shares.yes.count.high", limit);
+    }
 }
 
 #[test]
@@ -127,7 +172,7 @@ fn rows_coded_without_an_option_are_unknown_for_it_and_shared_exclusions_stay_ou
     sandbox.code("u", "c", |_| json!({"v": "no"}));
     assert_says(
         &sandbox.ok("compare t u").stdout,
-        &["u is for all but the 21 rows that every study here excluded"],
+        &["For all but the 21 rows that every study here excluded, u gives"],
     );
 }
 
@@ -143,8 +188,8 @@ fn adding_back_allows_for_not_knowing_how_many_rows_are_in_scope() {
     sandbox.code("s", "a", as_written);
     sandbox.ok("recode s --out t -n 40 --file-order --seed 2");
     sandbox.code("t", "b", as_written);
-    // 20 of 40 in scope could be 65%, which puts the heavy row at 300 / (300 + 390).
+    // 20 of 40 in scope could be 64%, which puts the heavy row at 300 / (300 + 386).
     let yes = &sandbox.json("compare s t --format json")["questions"]["v"]["estimates"]["t"]["shares"]["yes"];
     assert_figure(yes, "weighted", "0.500");
-    assert_figure(yes, "weighted.low", "0.43");
+    assert_figure(yes, "weighted.low", "0.44");
 }

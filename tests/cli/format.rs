@@ -23,22 +23,41 @@ fn fixture(name: &str) -> Sandbox {
     sandbox
 }
 
-/// A later version may report more, and the last digits of a sum may differ between machines.
+/// What describes the cards stays as it was. An estimate may be corrected, but only within the interval
+/// that it had, and its limits may move. A later version may also report more.
 fn assert_holds(now: &Value, then: &Value, path: &str) {
+    let is_estimate = ["weighted", "count", "total", "precision", "recall", "fleiss_kappa", "ac1"]
+        .iter()
+        .any(|name| path.split('.').any(|part| part == *name));
     match then {
+        Value::Object(figure) if figure.contains_key("value") && is_estimate => {
+            assert_eq!(now["value"].is_null(), then["value"].is_null(), "{path}");
+            if let (Some(low), Some(high)) = (then["low"].as_f64(), then["high"].as_f64()) {
+                assert!(
+                    (low - 1e-9..=high + 1e-9).contains(&now["value"].as_f64().unwrap()),
+                    "{path}: {now}, was {then}"
+                );
+            }
+        }
+        Value::Object(figure) if figure.contains_key("value") => {
+            assert_holds(&now["value"], &then["value"], path)
+        }
         Value::Object(members) => {
             members.iter().for_each(|(name, then)| assert_holds(&now[name], then, &format!("{path}.{name}")))
         }
-        Value::Number(then) => assert!(
-            (now.as_f64().expect(path) - then.as_f64().unwrap()).abs() < 1e-9,
-            "{path}: {now}, was {then}"
-        ),
+        // The last digits of a sum may differ between machines.
+        Value::Number(then) => {
+            assert!(
+                (now.as_f64().expect(path) - then.as_f64().unwrap()).abs() < 1e-9,
+                "{path}: {now}, was {then}"
+            )
+        }
         _ => assert_eq!(now, then, "{path}"),
     }
 }
 
 #[test]
-fn format_1_gives_the_same_answers_and_figures() {
+fn format_1_gives_the_same_answers_and_corrected_figures() {
     let sandbox = format_1();
     let then: Value = serde_json::from_str(&sandbox.read("figures.json")).unwrap();
     assert_holds(&sandbox.json("report s --format json --by team")["questions"], &then, "questions");

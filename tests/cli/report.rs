@@ -1,5 +1,6 @@
 //! `report`.
 
+mod designs;
 mod figures;
 mod formats;
 mod history;

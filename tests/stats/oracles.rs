@@ -1,12 +1,16 @@
-//! Each case names the packages that gave its values. `estimate` and `se` are the classical ratio;
-//! `recommended_*` are what the report prints.
+//! Each case names the packages that gave its values. `estimate` and `se` are the classical ratio.
+//! `reported_*` are what the report prints, worked out card by card in `reference.py`.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use blindcode::model::{
+    CodedSample, FrameSize, Grouping, Measure, Response, SampleDesign, SampleOrigin, Scope,
+};
+use blindcode::model::{Selection, StratumIndex, Totals, Weighting};
 use blindcode::stats::*;
 use serde_json::Value;
 
-use crate::{sample_of, scored};
+use crate::{design_of, scored, share};
 
 #[derive(Default)]
 struct Found(HashMap<String, Option<f64>>);
@@ -71,27 +75,44 @@ fn on_options(input: &Value) -> Found {
     let position = |answer: &Value| options.iter().position(|option| option == answer);
     let cards: Vec<Vec<Option<usize>>> =
         items(&input["ratings"]).iter().map(|card| items(card).iter().map(position).collect()).collect();
-    let ratings = Ratings::new(options.len(), cards.iter().map(|card| card.iter().flatten().copied()));
-    let (mut found, nominal) = (Found::default(), ratings.nominal());
-    found.add("raw_agreement", nominal.raw);
-    found.add("fleiss_kappa", nominal.fleiss);
-    found.add("ac1", nominal.ac1);
-    found.add("alpha_nominal", nominal.alpha);
+    let sample = each_once(cards.iter().map(|card| card.iter().flatten().count()));
+    let ratings = Ratings::new(
+        &sample,
+        options.len(),
+        cards.iter().map(|card| card.iter().flatten().copied()).enumerate(),
+    );
+    let mut found = Found::default();
+    found.add("raw_agreement", ratings.raw());
+    found.add("fleiss_kappa", ratings.fleiss());
+    found.add("ac1", ratings.ac1());
+    found.add("alpha_nominal", ratings.alpha(&Distance::Nominal));
     for (option, specific) in options.iter().zip(ratings.specific()) {
         found.add(&format!("specific_agreement:{}", option.to_string().trim_matches('"')), specific);
     }
-    let ordered = input["level"] == "ordinal";
-    let cohen =
-        Confusion::new(options.len(), cards.iter().filter_map(|card| card[0].zip(card[1]))).cohen(ordered);
-    found.add("cohen_kappa", cohen.kappa);
-    if ordered {
-        found.add("kappa_linear", cohen.linear.unwrap());
-        found.add("kappa_quadratic", cohen.quadratic.unwrap());
-        found.add("alpha_ordinal", ratings.ordinal());
+    let shared: Vec<_> =
+        cards.iter().enumerate().filter_map(|(at, card)| Some((at, [card[0]?, card[1]?]))).collect();
+    let pair = RaterPair::new(&sample, options.len(), shared.iter().copied());
+    // The packages divide kappa's variance by n, where a survey's divides by n - 1.
+    let by_n = (1.0 - 1.0 / shared.len() as f64).sqrt();
+    let kappa = |distance: &Distance| {
+        pair.kappa(distance).map(|kappa| Estimate { se: kappa.se.map(|se| se * by_n), ..kappa })
+    };
+    found.add("cohen_kappa", kappa(&Distance::Nominal));
+    if input["level"] == "ordinal" {
         let numbers: Vec<f64> = options.iter().map(|option| option.as_f64().unwrap()).collect();
-        found.add("alpha_interval", ratings.interval(&numbers).alpha);
+        found.add("kappa_linear", kappa(&Distance::Linear));
+        found.add("kappa_quadratic", kappa(&Distance::Squared(&numbers)));
+        found.add("alpha_ordinal", ratings.ordinal_alpha());
+        found.add("alpha_interval", ratings.alpha(&Distance::Squared(&numbers)));
     }
     found
+}
+
+/// The cards with two or more answers, given each card's number of them.
+fn each_once(answers: impl Iterator<Item = usize>) -> WeightedSample<usize> {
+    WeightedSample::unweighted(
+        answers.enumerate().filter(|(_, answers)| *answers > 1).map(|(card, _)| (card, 1.0)),
+    )
 }
 
 fn on_sets(input: &Value) -> Found {
@@ -102,17 +123,15 @@ fn on_sets(input: &Value) -> Found {
         |card: &Value| items(card).iter().filter(|answer| !answer.is_null()).filter_map(set).collect();
     let cards: Vec<Vec<Vec<usize>>> = items(&input["ratings"]).iter().map(answers).collect();
     let (_, sets) = numbered(&cards.concat());
-    let ratings = Ratings::new(
-        sets.len(),
-        cards.iter().map(|card| card.iter().map(|set| sets.binary_search(set).unwrap())),
-    );
+    let sample = each_once(cards.iter().map(Vec::len));
+    let positions = cards.iter().map(|card| card.iter().map(|set| sets.binary_search(set).unwrap()));
+    let ratings = Ratings::new(&sample, sets.len(), positions.enumerate());
     let sets: Vec<&[usize]> = sets.iter().map(Vec::as_slice).collect();
     let mut found = Found::default();
-    found.add("raw_agreement", ratings.sets(&sets, SetDistance::Masi).raw);
-    for (name, distance) in
-        [("masi", SetDistance::Masi), ("jaccard", SetDistance::Jaccard), ("nominal", SetDistance::Exact)]
-    {
-        found.add(&format!("alpha_{name}"), ratings.sets(&sets, distance).alpha);
+    found.add("raw_agreement", ratings.raw());
+    found.add("alpha_nominal", ratings.alpha(&Distance::Nominal));
+    for (name, distance) in [("masi", SetDistance::Masi), ("jaccard", SetDistance::Jaccard)] {
+        found.add(&format!("alpha_{name}"), ratings.alpha(&Distance::Sets(&Sets::new(&sets, distance))));
     }
     found
 }
@@ -134,68 +153,66 @@ fn on_frame(case: &Value) -> Found {
     let weights = items(&input["frame"]["weight"]).iter().map(|weight| weight.as_f64().unwrap());
     let rows: Vec<(usize, f64)> = strata.into_iter().zip(weights).collect();
     let drawn = items(&input["sample"]);
-    let cards: Vec<(usize, u64)> = drawn
+    let cards: Vec<(usize, u32)> = drawn
         .iter()
-        .map(|card| (card["index"].as_u64().unwrap() as usize, card["hits"].as_u64().unwrap()))
+        .map(|card| (card["index"].as_u64().unwrap() as usize, card["hits"].as_u64().unwrap() as u32))
         .collect();
-
-    let chance = if input["design"] == "stratified" { Chance::Equal } else { Chance::Proportional };
-    let mut sample = sample_of(chance, &rows, &cards);
-    sample.sorted_by_rule = input["design"] == "pps-ordered";
-    let totals_of = |groups: &[usize], group: usize| {
-        let mut totals = vec![Totals::default(); stratum_names.len()];
-        let inside = rows.iter().zip(groups).filter(|(_, of)| **of == group);
-        inside.for_each(|(&(stratum, weight), _)| totals[stratum].add(weight, sample.mean_weight.unwrap()));
-        totals
+    let selection =
+        if input["design"] == "stratified" { Selection::EqualChances } else { Selection::ByWeight };
+    let design = design_of(selection, &rows, &cards);
+    let grouping = |groups: &[usize], count: usize| {
+        let mut totals = vec![BTreeMap::<StratumIndex, Totals>::new(); count];
+        for (&(stratum, weight), &group) in rows.iter().zip(groups) {
+            totals[group].entry(stratum.into()).or_default().add(weight, design.mean_weight.unwrap());
+        }
+        Grouping { of_card: cards.iter().map(|&(row, _)| groups[row]).collect(), totals: Some(totals) }
     };
+    let classes = grouping(&rules, rule_names.len());
+    let groups = grouping(&domains, domain_names.len());
     let wanted = domain_names.iter().position(|name| input["domain"] == *name);
-    let domain_totals = wanted.map(|wanted| totals_of(&domains, wanted));
-    let class_totals: Vec<_> = (0..rule_names.len()).map(|class| totals_of(&rules, class)).collect();
-    let class_of: Vec<usize> = cards.iter().map(|&(row, _)| rules[row]).collect();
-    if case["id"] == "published-pps-160" {
-        // That frame is only the sample again: the population was not published.
-        (sample.strata, sample.mean_weight) = (vec![None], None);
-    }
-
-    let survey = Survey::new(&sample, |card| !drawn[card]["score"].is_null());
     let is_inside = |row: usize| wanted.is_none_or(|wanted| domains[row] == wanted);
-    let (members, scores) = scored(
+    let scores = scored(
         drawn.iter().zip(&cards).map(|(card, &(row, _))| card["score"].as_f64().filter(|_| is_inside(row))),
     );
-    let known = domain_totals.as_deref().map_or(Known::Everything, Known::Group);
-    let domain = Domain { members: &members, strata: Strata::All, known };
-    let measure = if input["by"] == "token" { Measure::Weight } else { Measure::Rows };
-    let (classical, recommended) = if input["poststratify"] == true {
-        let calibrated = Estimator::calibrated(
-            &survey,
-            measure,
-            domain,
-            Classes { of_card: &class_of, totals: &class_totals },
-        );
-        (calibrated.clone(), calibrated)
-    } else {
-        (
-            Estimator::new(&survey, measure, Domain { known: Known::Nothing, ..domain }),
-            Estimator::new(&survey, measure, domain),
-        )
+    let weighting = Weighting {
+        classes: (input["poststratify"] == true).then_some(&classes),
+        ..Weighting::of(if input["by"] == "token" { Measure::Weight } else { Measure::Rows })
+    };
+    let weights = |design: &SampleDesign, scope: Scope| {
+        let response = |card: blindcode::model::CardIndex| match drawn[card.index()]["score"] {
+            Value::Null => Response::Uncoded,
+            _ => Response::Answered,
+        };
+        CodedSample::new(design, response).weights(Weighting { scope, ..weighting })
+    };
+    let estimate = |design: &SampleDesign, scope: Scope| {
+        weights(design, scope).map_or_else(Figure::from, |weights| share(&weights, &scores))
     };
 
-    let share = |estimator: &Result<Estimator, Reason>| {
-        estimator.as_ref().map_or_else(|why| (*why).into(), |estimator| estimator.share(&scores))
-    };
+    // The classical ratio knows only the strata's numbers of rows, and under PPS takes each hit as a draw.
+    let stated = design.strata.iter().map(|stratum| match selection {
+        Selection::EqualChances => FrameSize::Stated { rows: stratum.size.rows(), weight: None },
+        Selection::ByWeight => FrameSize::Stated { rows: None, weight: None },
+    });
+    let classical = SampleDesign::new(SampleOrigin::Imported, selection, None, stated, design.cards.clone());
     let mut found = Found::default();
-    found.add_parts(share(&classical), ["estimate", "se", "lo", "hi"].map(String::from));
+    found.add_parts(estimate(&classical, Scope::All), ["estimate", "se", "lo", "hi"].map(String::from));
+    let scope = wanted.map_or(Scope::All, |wanted| Scope::Group(&groups, wanted));
+    // That frame is only the sample again: the population was not published.
+    let reported = if case["id"] == "published-pps-160" { &classical } else { &design };
     found.add_parts(
-        share(&recommended),
-        ["estimate", "se", "lo", "hi"].map(|name| format!("recommended_{name}")),
+        estimate(reported, scope),
+        ["estimate", "se", "lo", "hi"].map(|name| format!("reported_{name}")),
     );
     if case["expected"].get("total").is_some() {
-        found.add("total", recommended.unwrap().total(&scores));
+        let total = |strata: &[StratumIndex]| {
+            let rows = CodedSample::complete(&design).rows(Scope::Strata(strata)).unwrap() as f64;
+            Domain::whole(&weights(&design, Scope::Strata(strata)).unwrap()).total(&scores, rows)
+        };
+        found.add("total", total(&design.strata.indices().collect::<Vec<_>>()));
         for (at, name) in stratum_names.iter().enumerate() {
-            let stratum =
-                Estimator::new(&survey, measure, Domain { strata: Strata::Only(at), ..domain }).unwrap();
             found.add_parts(
-                stratum.total(&scores),
+                total(&[at.into()]),
                 ["", "_se", "_lo", "_hi"].map(|end| format!("stratum_total{end}:{name}")),
             );
         }

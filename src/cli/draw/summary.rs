@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::cli::output;
-use crate::stats::Totals;
+use crate::model::Totals;
 use crate::study::{Design, Stratum};
 use crate::text::{Result, counted, one_line, percent, shell_word, thousands};
 use crate::workflow::draw::{Chances, Drawn, FrameCounts};

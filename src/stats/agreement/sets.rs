@@ -15,8 +15,6 @@ pub enum SetDistance {
     /// Jaccard's, with less credit the less one set includes the other (Passonneau 2006).
     Masi,
     Jaccard,
-    /// Sets are the same or they are not.
-    Exact,
 }
 
 impl SetDistance {
@@ -25,7 +23,6 @@ impl SetDistance {
         let jaccard = || shared as f64 / (a + b - shared) as f64;
         match self {
             _ if shared == a && shared == b => 1.0,
-            Self::Exact => 0.0,
             Self::Jaccard => jaccard(),
             Self::Masi if shared == a.min(b) => jaccard() * 2.0 / 3.0,
             Self::Masi => jaccard() / 3.0,
@@ -34,7 +31,7 @@ impl SetDistance {
 }
 
 /// Different sets, each sorted.
-pub(super) struct Sets<'a> {
+pub struct Sets<'a> {
     sets: &'a [&'a [usize]],
     distance: SetDistance,
     /// Each set again as `words` words of bits.
@@ -52,7 +49,7 @@ impl<'a> Sets<'a> {
         Self { sets, distance, bits, words }
     }
 
-    pub fn likeness(&self, a: usize, b: usize) -> f64 {
+    pub(super) fn likeness(&self, a: usize, b: usize) -> f64 {
         let [ours, theirs] = [a, b].map(|set| &self.bits[set * self.words..][..self.words]);
         let shared: u32 = ours.iter().zip(theirs).map(|(ours, theirs)| (ours & theirs).count_ones()).sum();
         self.distance.likeness(shared as usize, self.sets[a].len(), self.sets[b].len())
@@ -60,10 +57,7 @@ impl<'a> Sets<'a> {
 
     /// Each set's mean distance from answers that are each set at these `rates`. Only large sets,
     /// which are rare, are compared one by one.
-    pub fn remoteness(&self, rates: &[f64]) -> Vec<f64> {
-        if self.distance == SetDistance::Exact {
-            return rates.iter().map(|rate| 1.0 - rate).collect();
-        }
+    pub(super) fn mean_distances(&self, rates: &[f64]) -> Vec<f64> {
         let (small, large): (Vec<usize>, Vec<usize>) =
             (0..self.sets.len()).partition(|&set| self.sets[set].len() <= SMALL);
         let mut holding: HashMap<Vec<usize>, BySize> = HashMap::default();
@@ -123,10 +117,10 @@ mod tests {
         let sets: Vec<&[usize]> = sets.iter().map(Vec::as_slice).collect();
         let rates: Vec<f64> = (0..sets.len()).map(|at| (at % 7) as f64 / 500.0).collect();
         let compared = Sets::new(&sets, SetDistance::Masi);
-        for (set, remoteness) in compared.remoteness(&rates).into_iter().enumerate() {
+        for (set, distance) in compared.mean_distances(&rates).into_iter().enumerate() {
             let likeness: f64 =
                 rates.iter().enumerate().map(|(other, rate)| rate * compared.likeness(set, other)).sum();
-            assert!((remoteness - (1.0 - likeness)).abs() < 1e-12);
+            assert!((distance - (1.0 - likeness)).abs() < 1e-12);
         }
     }
 }

@@ -6,37 +6,41 @@ mod tests;
 mod view;
 
 use state::Effect;
-pub use state::Reading;
+pub use state::ReportScreen;
 
 use super::place::Place;
 use super::screen::Host;
 use super::terminal::Terminal;
 use super::widgets::paths::whole_path;
-use crate::report::{Report, Request, save};
+use crate::analysis::{Report, Request};
 use crate::study::{Revealed, Study};
 use crate::text::Result;
 use crate::workflow::recent::Recent;
+use crate::workflow::save::save;
 
 /// The screen, with the study that it reports on.
-pub struct Lectern {
-    host: Host<Reading>,
+pub struct ReportSession {
+    host: Host<ReportScreen>,
     study: Study,
     revealed: Revealed,
 }
 
-impl Lectern {
+impl ReportSession {
     pub fn new(study: &Study, revealed: Revealed) -> Result<Self> {
         let report = Report::new(&revealed, &Request::default())?;
-        Recent::remember(study.folder(), None);
+        Recent::add(study.folder());
         Ok(Self {
-            host: Host::new(Reading::new(report, &revealed, study.folder())),
+            host: Host::new(ReportScreen::new(report, &revealed, study.folder())),
             study: study.clone(),
             revealed,
         })
     }
 }
 
-pub fn run(terminal: &mut Terminal, Lectern { mut host, study, revealed }: Lectern) -> Result<Place> {
+pub fn run(
+    terminal: &mut Terminal,
+    ReportSession { mut host, study, revealed }: ReportSession,
+) -> Result<Place> {
     loop {
         let (effect, screen) = (terminal.ask(&mut host)?, &mut host.screen);
         match effect {
@@ -44,7 +48,7 @@ pub fn run(terminal: &mut Terminal, Lectern { mut host, study, revealed }: Lecte
                 screen.confirm(path, format)
             }
             Some(Effect::Save { path, format, .. }) => {
-                let result = save(&path, &screen.rendered(format));
+                let result = save(&path, &screen.rendered(format), [&study]);
                 screen.saved(result.map(|()| whole_path(&path)));
             }
             Some(Effect::Regroup(request)) => screen.regrouped(Report::new(&revealed, &request)),

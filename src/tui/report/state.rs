@@ -1,12 +1,12 @@
 //! What the report screen knows, and what its keys do.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
 
-use crate::report::{Detail, Format, Report, Request};
+use crate::analysis::{Report, Request};
+use crate::present::{Detail, Format, Presentable};
 use crate::study::Revealed;
 use crate::text::{Error, Result};
 use crate::tui::keys::{Action, Mode};
@@ -16,6 +16,7 @@ use crate::tui::widgets::menu::{Menu, Outcome};
 use crate::tui::widgets::pager::Pager;
 use crate::tui::widgets::paths::expanded;
 use crate::tui::widgets::prompt::Prompt;
+use crate::workflow::report::{GroupBy, format_of};
 use crate::workflow::review::unruled_count;
 
 const FORMATS: [(char, &str, &str, Format); 5] = [
@@ -26,14 +27,13 @@ const FORMATS: [(char, &str, &str, Format); 5] = [
     ('j', "JSON", "json", Format::Json),
 ];
 
-pub struct Reading {
+pub struct ReportScreen {
     pub(super) report: Report,
     pub(super) detail: Detail,
     pub(super) folder: PathBuf,
     /// The disagreements that have no ruling.
     pub(super) unruled: usize,
-    /// What the figures can be broken down by: a name, what it is, and how a request spells it.
-    groupings: Vec<(String, &'static str, String)>,
+    groupings: Vec<GroupBy>,
     pub(super) pager: Pager,
     /// The width that the pager's page was laid out for.
     pub(super) laid_out: Option<u16>,
@@ -62,18 +62,14 @@ pub enum Effect {
     Quit,
 }
 
-impl Reading {
+impl ReportScreen {
     pub fn new(report: Report, revealed: &Revealed, folder: &Path) -> Self {
-        let questions = revealed.codebook.questions.iter().filter(|question| question.kind.has_options());
-        let questions = questions.map(|question| (question.id.clone(), "question", question.id.clone()));
-        let fields: BTreeSet<&String> = revealed.key.iter().flat_map(|entry| entry.fields.keys()).collect();
-        let fields = fields.into_iter().map(|field| (field.clone(), "field", format!("field:{field}")));
         Self {
             report,
             detail: Detail::Short,
             folder: folder.to_owned(),
             unruled: unruled_count(revealed),
-            groupings: questions.chain(fields).collect(),
+            groupings: GroupBy::all(revealed),
             pager: Pager::default(),
             laid_out: None,
             overlay: None,
@@ -125,13 +121,14 @@ impl Reading {
                 self.overlay = Some(Overlay::Menu(FORMATS.into_iter().fold(Menu::new("Save as", ""), item)));
             }
             Action::Group => {
-                let regroup = |by| Command::Do(Effect::Regroup(Request { by, ..Request::default() }));
-                let each = self
-                    .groupings
-                    .iter()
-                    .map(|(name, kind, by)| (name.clone(), kind.to_string(), regroup(vec![by.clone()])));
-                let items =
-                    [("(nothing)".to_owned(), String::new(), regroup(Vec::new()))].into_iter().chain(each);
+                let regroup = |request| Command::Do(Effect::Regroup(request));
+                let each = self.groupings.iter().map(|by| match by {
+                    GroupBy::Question(id) => (id.clone(), "question".to_owned(), regroup(by.request())),
+                    GroupBy::Field(name) => (name.clone(), "field".to_owned(), regroup(by.request())),
+                });
+                let items = [("(nothing)".to_owned(), String::new(), regroup(Request::default()))]
+                    .into_iter()
+                    .chain(each);
                 self.overlay = Some(Overlay::Menu(Menu::picker("Break the shares down by", items)));
             }
             _ => {}
@@ -157,16 +154,19 @@ impl Reading {
     /// A name whose ending calls for another format gets that one.
     fn in_prompt(&mut self, mut prompt: Prompt, format: Format, action: &Action) -> Option<Effect> {
         let read = |text: &str| {
-            if text.is_empty() { Err(Error::new("the file needs a name")) } else { Ok(expanded(text)) }
+            if text.is_empty() {
+                return Err(Error::new("the file needs a name"));
+            }
+            let path = expanded(text);
+            Ok(Effect::Save { format: format_of(&path, format)?, path, may_replace: false })
         };
         let outcome = prompt.update(action, read);
         self.overlay = (!matches!(outcome, Outcome::Closed)).then_some(Overlay::Path(prompt, format));
-        let Outcome::Chosen(path) = outcome else { return None };
-        Some(Effect::Save { format: Format::of_path(&path).unwrap_or(format), path, may_replace: false })
+        if let Outcome::Chosen(save) = outcome { Some(save) } else { None }
     }
 }
 
-impl Screen for Reading {
+impl Screen for ReportScreen {
     type Effect = Effect;
 
     fn mode(&self) -> Mode {

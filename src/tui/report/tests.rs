@@ -3,8 +3,9 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 
-use super::{Effect, Reading};
-use crate::report::{Format, Report, Request};
+use super::{Effect, ReportScreen};
+use crate::analysis::{Report, Request};
+use crate::present::Format;
 use crate::study::Revealed;
 use crate::text::Error;
 use crate::tui::trial::{self, Trial};
@@ -16,20 +17,20 @@ static REVEALED: LazyLock<Revealed> = LazyLock::new(|| {
 });
 static REPORT: LazyLock<Report> = LazyLock::new(|| Report::new(&REVEALED, &Request::default()).unwrap());
 
-fn reading() -> Reading {
-    Reading::new(REPORT.clone(), &REVEALED, Path::new("study"))
+fn screen() -> ReportScreen {
+    ReportScreen::new(REPORT.clone(), &REVEALED, Path::new("study"))
 }
 
 #[test]
 fn saving_suggests_a_file_in_the_study_and_follows_the_ending_of_another() {
     let mut asked = Vec::new();
-    let perform = |reading: &mut Reading, effect| {
+    let perform = |screen: &mut ReportScreen, effect| {
         if let Effect::Save { path, format, .. } = effect {
             asked.push((path.clone(), format));
-            reading.saved(Ok(path));
+            screen.saved(Ok(path));
         }
     };
-    Trial::new(reading(), perform)
+    Trial::new(screen(), perform)
         .shows("4 disagreements to rule on")
         .keys("s\n\nshout.csv\n")
         .shows("Saved out.csv");
@@ -44,10 +45,10 @@ proptest! {
 
     #[test]
     fn any_keys_at_any_size_leave_a_clean_screen(events in trial::events("sdbh\n")) {
-        let perform = |reading: &mut Reading, effect| match effect {
-            Effect::Save { path, format, may_replace: false } => reading.confirm(path, format),
-            _ => reading.saved(Err(Error::new(trial::HOSTILE))),
+        let perform = |screen: &mut ReportScreen, effect| match effect {
+            Effect::Save { path, format, may_replace: false } => screen.confirm(path, format),
+            _ => screen.saved(Err(Error::new(trial::HOSTILE))),
         };
-        Trial::new(reading(), perform).endure(&events);
+        Trial::new(screen(), perform).endure(&events);
     }
 }

@@ -4,15 +4,15 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::state::{Overlay, Reading};
-use crate::report::{Detail, Tone, lay_out};
+use super::state::{Overlay, ReportScreen};
+use crate::present::{Detail, Presentable, Tone, lay_out};
 use crate::text::counted;
 use crate::tui::look;
 use crate::tui::widgets::page::Page;
 
 const MOST_COLUMNS: u16 = 132;
 
-impl Reading {
+impl ReportScreen {
     pub(super) fn draw(&mut self, frame: &mut Frame, whole: Rect) {
         let (mut area, width) = (whole, look::inset(whole).width);
         let detail = if self.detail == Detail::Full { "in full" } else { "in short" };

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 
 use crate::codebook::{Kind, Question, QuestionIndex, Reply, Value};
 use crate::model::Rater;
-use crate::report::Tone;
+use crate::present::Tone;
 use crate::study::Revealed;
 use crate::text::{counted, one_line};
 use crate::tui::keys::{Action, Scroll};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::frame::{Column, Frame, ONE, VALUE_SEPARATOR};
 use crate::codebook::{Kind, Question, Reply};
+use crate::model::Totals;
 use crate::population::sorted_rows;
-use crate::stats::Totals;
 use crate::study::{Order, Recipe, SampleSize};
 use crate::text::{Error, FieldList, FieldPath, Result, counted, fold_name, shell_flag, some_of};
 use crate::workflow::cards::group_name;

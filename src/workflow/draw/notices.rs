@@ -7,8 +7,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::frame::Frame;
 use super::reader::Reader;
+use crate::model::FrameSize;
 use crate::population::{Index, Row, SortKey, title_warning};
-use crate::study::{Design, Method, NewCard, Quota, Recipe, SampleSize, Size};
+use crate::study::{Design, Method, NewCard, Quota, Recipe, SampleSize};
 use crate::text::{Error, FieldPath, Result, counted, fold_name, shell_word, some_of, suggest, thousands};
 use crate::workflow::cards::{giveaways, sections};
 
@@ -148,7 +149,7 @@ pub(super) fn on_strata(recipe: &Recipe, design: &Design, names: &[&str]) -> Vec
     if !unhit.is_empty() {
         warnings.push(format!("the sample has no card from {}", quoted(unhit)));
     }
-    let rows = |size| if let Size::Counted(totals) = size { totals.rows } else { 0 };
+    let rows = |size| if let FrameSize::Counted(totals) = size { totals.rows } else { 0 };
     let total: u64 = design.strata.iter().map(|stratum| rows(stratum.size)).sum();
     if design.method == Some(Method::Equal) {
         if matches!(recipe.plan.size, Some(SampleSize::Hits(hits)) if hits > total) {

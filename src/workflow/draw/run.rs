@@ -12,10 +12,10 @@ use super::reader::Reader;
 use super::select::{self, Layer, Taken};
 use crate::codebook::{Question, Reply};
 use crate::draw::{IdOrder, Unit, arrange};
+use crate::model::{FrameSize, Totals};
 use crate::population::{FileScan, Index, Progress, Row, Source};
-use crate::stats::Totals;
 use crate::study::{
-    Design, Excluded, Joining, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Size, Stratum,
+    Design, Excluded, Joining, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Stratum,
 };
 use crate::text::{Error, FieldPath, Result};
 use crate::workflow::{cards, totals_row};
@@ -119,7 +119,7 @@ impl<'frame> Selection<'frame> {
             name: layer.name.into(),
             hits: taken.hits.len() as u64,
             take_all: taken.all,
-            size: Size::Counted(totals[layer.name]),
+            size: FrameSize::Counted(totals[layer.name]),
         };
         let strata = layers.iter().zip(&taken).map(stratum).collect();
         let picks: Vec<Pick> =

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::draw::{IdOrder, Start, Unit, Walk, allocate};
+use crate::draw::{IdOrder, Unit, Walk, allocate};
 use crate::stats::cards_for_margin;
 use crate::study::{Method, Quota, Recipe, RowId, SampleSize};
 use crate::text::{Error, Result, counted, shell_word, some_of, suggest, thousands};
@@ -59,8 +59,8 @@ pub(super) fn walk(recipe: &Recipe, layers: &[Layer], quotas: Vec<Option<Quota>>
     let (plan, method) = (&recipe.plan, recipe.plan.method());
     let quotas = share_out(recipe, layers, quotas)?;
     let walk_of = |(layer, quota): (&Layer, Option<Quota>)| {
-        let (length, start) =
-            (layer.sizes(method).sum(), plan.start.unwrap_or_else(|| Start::seeded(recipe.seed, layer.name)));
+        let length = layer.sizes(method).sum();
+        let start = recipe.start(layer.name);
         let walk = match (quota, plan.size) {
             (Some(Quota::Hits(points)), _) => Walk { length, points, start },
             (None, Some(SampleSize::Every(step))) if step <= layer.rows() => {

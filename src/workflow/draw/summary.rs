@@ -1,8 +1,8 @@
 //! What may be told of a draw when it is done. That is never the rules' classes in the sample.
 
 use super::{Drawn, margin};
-use crate::stats::Totals;
-use crate::study::{CoderName, Design, Method, Size, Stratum};
+use crate::model::{FrameSize, Totals};
+use crate::study::{CoderName, Design, Method, Stratum};
 use crate::text::{FieldList, FieldPath, Result};
 
 pub struct DrawSummary<'drawn> {
@@ -40,7 +40,7 @@ impl Drawn {
     pub fn summary(&self) -> Result<DrawSummary<'_>> {
         let design = &self.design;
         let counted = |stratum| match stratum {
-            &Stratum { size: Size::Counted(totals), .. } => Some((stratum, totals)),
+            &Stratum { size: FrameSize::Counted(totals), .. } => Some((stratum, totals)),
             _ => None,
         };
         let mut strata: Vec<_> = design.strata.iter().map(counted).collect::<Option<_>>().unwrap_or_default();

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::request::ImportRequest;
 use super::sheets::Sheet;
-use crate::stats::Totals;
-use crate::study::{Design, KeyEntry, Method, Rule, Size, Stratum};
+use crate::model::{FrameSize, Totals};
+use crate::study::{Design, KeyEntry, Method, Rule, Stratum};
 use crate::text::{Error, FieldPath, Place, Result, counted, some_of, suggest};
 use crate::workflow::arguments::ForStratum;
 use crate::workflow::cards::group_name;
@@ -80,9 +80,9 @@ pub fn design<'a>(
         let mut totals = Totals::default();
         cards.iter().for_each(|entry| totals.add(weight(entry), mean_weight));
         let size = if is_census {
-            Size::Counted(totals)
+            FrameSize::Counted(totals)
         } else {
-            Size::Stated { rows, weight: weights.get(&name).copied() }
+            FrameSize::Stated { rows, weight: weights.get(&name).copied() }
         };
         let hits = cards.iter().map(|entry| u64::from(entry.hits)).sum();
         Ok(Stratum { name, hits, take_all: is_census || rows == Some(count), size })

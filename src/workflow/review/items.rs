@@ -1,5 +1,6 @@
 //! The list that a reviewer works through.
 
+use crate::analysis::leverage;
 use crate::codebook::{Applies, Kind, QuestionIndex, Reply, Value};
 use crate::model::{AnswerTable, CardIndex, Origin, Rater};
 use crate::study::{Recorded, Revealed};
@@ -40,10 +41,9 @@ pub struct Cell {
 /// The items that pass the filter, those with most at stake first. Ruling on an item does not move it.
 pub fn items_to_review(revealed: &Revealed, filter: &Filter) -> Vec<Item> {
     let table = revealed.answer_table();
-    let weights = crate::report::leverage(revealed);
+    let weights = leverage(revealed);
     let cards = table.cards().filter(|&card| filter.keeps_card(revealed, card));
-    let mut items: Vec<Item> =
-        cards.flat_map(|card| filter.items(&table, card, weights[card.index()])).collect();
+    let mut items: Vec<Item> = cards.flat_map(|card| filter.items(&table, card, weights[card])).collect();
     // Stakes that differ only by rounding keep the order of questions and labels.
     let rank = |item: &Item| std::cmp::Reverse((item.stake * 1e12).round() as u64);
     items.sort_by_key(|item| (rank(item), item.question, item.card));

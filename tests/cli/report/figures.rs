@@ -204,9 +204,9 @@ fn groups_that_are_thin_empty_or_far_apart_are_pointed_out() {
     let report = sandbox.json("report s --format json --by team");
     assert_eq!(report["questions"]["v"]["by"]["team"]["rare"]["shares"]["yes"]["count"]["why"], "no cards");
     assert_eq!(caveats(&report), ["thin_stratum", "one_coder", "empty_group", "groups_differ"]);
-    // Through the teams, and with the rare one at the others' share: 250 / 450.
+    // Through the teams. The rare one has no card, and joins q: 250 / 451.
     let v = &sandbox.json("report s --format json --calibrate team")["questions"]["v"];
-    assert_figure(v, "shares.yes.count", "0.555556");
+    assert_figure(v, "shares.yes.count", "0.554324");
     assert_figure(v, "shares.yes.direct", "0.555432");
 }
 
@@ -222,7 +222,7 @@ fn a_margin_half_as_wide_takes_about_four_times_the_cards() {
 fn a_pilot_of_ten_cards_asks_for_the_textbook_number() {
     let sandbox = imported(&table("a_v,b_v", &[(5, "y,y"), (5, "n,n")]), "--questions v --design equal");
     // Wilson's margin at a half is z / (2 sqrt(n + z^2)), so 10 points take 92.2 effective cards.
-    assert_eq!(sandbox.json("report s --format json --margin 10")["questions"]["v"]["margin"]["cards"], 94);
+    assert_eq!(sandbox.json("report s --format json --margin 10")["questions"]["v"]["margin"]["cards"], 93);
 }
 
 #[test]
@@ -282,8 +282,8 @@ fn a_recorded_group_has_no_more_rows_than_the_draw_counted() {
     sandbox.code("s", "a", |text| json!({"v": text}));
     let total = &sandbox.json("report s --format json --by team")["questions"]["v"]["by"]["team"]["p"]["shares"]
         ["yes"]["total"];
-    // Three of three from 20 rows: C(7, 3) / C(20, 3) is the first to pass 2.5%.
-    assert_eq!([&total["value"], &total["low"], &total["high"]], [20.0, 7.0, 20.0]);
+    // Wilson's lower limit for 3 of 3, on 3 / (1 - 3 / 20) effective cards, is 0.479 or 9.6 rows.
+    assert_eq!([&total["value"], &total["low"], &total["high"]], [20.0, 9.0, 20.0]);
 }
 
 #[test]

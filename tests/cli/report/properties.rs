@@ -1,10 +1,11 @@
 //! Whole reports of arbitrary small studies.
 
+use blindcode::analysis::{Comparison, Report, Request, leverage};
 use blindcode::codebook::{Answer, Codebook, Reply, Value};
-use blindcode::report::{Comparison, Detail, Format, Report, Request, lay_out, leverage, plain};
-use blindcode::stats::Totals;
+use blindcode::model::{FrameSize, Totals};
+use blindcode::present::{Detail, Format, Presentable, lay_out, plain};
 use blindcode::study::{Coder, Design, Excluded, KeyEntry, Method, Recorded, Revealed, RowId, Rule, Ruling};
-use blindcode::study::{Size, Standing, Stratum};
+use blindcode::study::{Standing, Stratum};
 use blindcode::text::Place;
 use proptest::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus as Random;
@@ -51,7 +52,7 @@ fn study(seed: u64, scale: f64) -> Revealed {
         name: at.to_string(),
         hits: 1,
         take_all: false,
-        size: Size::Counted(Totals::default()),
+        size: FrameSize::Counted(Totals::default()),
     };
     let rule = |question: &blindcode::codebook::Question| Rule {
         question: question.id.clone(),
@@ -76,7 +77,7 @@ fn study(seed: u64, scale: f64) -> Revealed {
             design.excluded.push(Excluded { id, weight: Some(weight) });
             continue;
         }
-        if let Size::Counted(totals) = &mut design.strata[row % strata].size {
+        if let FrameSize::Counted(totals) = &mut design.strata[row % strata].size {
             totals.add(weight, mean);
         }
         let group = design.groups.entry("team".into()).or_default().entry(team.clone()).or_default();
@@ -124,10 +125,9 @@ fn study(seed: u64, scale: f64) -> Revealed {
 fn figures(csv: &str) -> Vec<(String, Vec<f64>)> {
     let figure = |row: csv::StringRecord| {
         let numbers: Vec<f64> = row.iter().skip(6).take(3).filter_map(|cell| cell.parse().ok()).collect();
-        assert!(
-            numbers.iter().all(|number| number.is_finite()) && numbers.is_empty() != row[11].is_empty(),
-            "{row:?}"
-        );
+        assert!(numbers.iter().all(|number| number.is_finite()), "{row:?}");
+        // A reason stands for a missing value or a withheld interval, and for nothing else.
+        assert_eq!(!row[11].is_empty(), numbers.is_empty() || row[11].starts_with("no interval"), "{row:?}");
         assert!(numbers.len() < 3 || (numbers[1] <= numbers[0] && numbers[0] <= numbers[2]), "{row:?}");
         (row.iter().take(6).collect::<Vec<_>>().join(","), numbers)
     };
@@ -135,7 +135,7 @@ fn figures(csv: &str) -> Vec<(String, Vec<f64>)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(3))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn every_figure_is_finite_or_has_a_reason_and_ignores_the_unit_of_weight(seed: u64, width in 40..120usize) {
@@ -153,7 +153,7 @@ proptest! {
     #[test]
     fn any_two_studies_of_one_codebook_can_be_compared(first: u64, second: u64) {
         let comparison = Comparison::new(&[("s".into(), study(first, 1.0)), ("t".into(), study(second, 1.0))]).unwrap();
-        prop_assert!(!figures(&comparison.render(Format::Csv)).is_empty());
-        prop_assert!(!comparison.render(Format::Text).contains("NaN"));
+        prop_assert!(!figures(&comparison.csv()).is_empty());
+        prop_assert!(!comparison.render(Format::Text, Detail::Full).contains("NaN"));
     }
 }
