@@ -125,7 +125,7 @@ fn scrolling(stage: &Stage, name: &str, text: &str) {
     stage.run(&format!("draw long.jsonl --ask ok=yes,no --show text --design census --out '{name}'"));
     let mut screen = stage.open(&format!("code '{name}' --coder ann"), 140, 40);
     screen.wait_for("more lines");
-    let place = |text: &str| text.lines().nth_back(2).unwrap_or_default().to_owned();
+    let place = |text: &str| text.lines().find(|line| line.contains("▸ ok")).unwrap_or_default().to_owned();
     let keys = ["\x1b[B", "\x1b[6~", "\x1b[6~", "\x1b[F", "\x1b[5~", "\x1b[A", "\x1b[H"];
     let times = keys.iter().cycle().take(KEYS).map(|key| {
         let before = place(&screen.text());
