@@ -13,6 +13,8 @@ from itertools import chain, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import duckdb
+
 CLASSES = "orient read poll judge decide dispatch relay rearm restate land work recover".split()
 COLUMNS = "id run n layer trigger text units rule earlier mj".split()
 # Quotes, backslashes, line breaks and other scripts are what slow a parser down.
@@ -122,13 +124,19 @@ def write_workbook(rows: Iterable[list[object]], path: Path) -> None:
     sheet = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
     sheets = '<sheets><sheet name="steps" sheetId="1" r:id="r1"/></sheets>'
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        archive.writestr("[Content_Types].xml", "<Types/>")
         archive.writestr("_rels/.rels", link("officeDocument", "xl/workbook.xml"))
         archive.writestr("xl/workbook.xml", f'<workbook xmlns:r="{schema}">{sheets}</workbook>')
         archive.writestr("xl/_rels/workbook.xml.rels", link("worksheet", "sheet.xml"))
         archive.writestr("xl/sheet.xml", f"<worksheet><sheetData>{sheet}</sheetData></worksheet>")
 
 
-def inputs() -> dict[str, Callable[[Path], None]]:
+def write_parquet(rows: Path, path: Path) -> None:
+    """The rows of a JSON Lines file, as DuckDB writes them by default."""
+    duckdb.read_json(str(rows)).write_parquet(str(path))
+
+
+def inputs(folder: Path) -> dict[str, Callable[[Path], None]]:
     fifty = [f"option{n}" for n in range(50)]
     long_text = "\n".join(f"{n} {' '.join(VOCABULARY[n % 7 :][:9])}" for n in range(90_000))
     listed = (("," if n else "[") + line for n, line in enumerate(json_lines(steps(100_000))))
@@ -152,13 +160,14 @@ def inputs() -> dict[str, Callable[[Path], None]]:
     return {
         **{name: partial(write_text, lines) for name, lines in texts.items()},
         "steps-100k.jsonl.gz": partial(write_gzip, json_lines(steps(100_000))),
+        "steps-1m.parquet": partial(write_parquet, folder / "steps-1m.jsonl"),
         "steps-100k.xlsx": partial(write_workbook, flat_steps(100_000)),
     }
 
 
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for name, write in inputs().items():
+    for name, write in inputs(folder).items():
         if not (folder / name).exists():
             print(f"writing {name}", file=sys.stderr)
             write(folder / "unfinished")

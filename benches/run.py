@@ -76,15 +76,18 @@ def judged(target: str, met: bool) -> str:
 
 def peers() -> Iterator[Line]:
     yield ["Work", "blindcode", "Fastest peer", "Times as fast", "Target"]
-    for work, file, factor in [
-        ("160 from 1M rows of JSON Lines", "steps-1m.jsonl", 3),
-        ("160 from 1M rows of CSV", "steps-1m.csv", 2),
-        ("160 from 32,525 rows", "steps-32k.jsonl", 10),
+    for work, file, factor, memory in [
+        ("160 from 1M rows of JSON Lines", "steps-1m.jsonl", 4, 100),
+        ("160 from 1M rows of CSV", "steps-1m.csv", 2, 100),
+        ("160 from 1M rows of Parquet", "steps-1m.parquet", 2, 200),
+        ("160 from 100,000 rows of xlsx", "steps-100k.xlsx", 1, 100),
+        ("160 from 32,525 rows", "steps-32k.jsonl", 10, 100),
     ]:
-        own, *others = costs(draw(file), peer("with_duckdb", f"{file} 160"), peer("with_polars", f"{file} 160"))
-        name, best = min(zip(("DuckDB", "Polars"), others), key=lambda pair: pair[1].seconds)
+        names = ["Polars"] if file.endswith(".xlsx") else ["DuckDB", "Polars"]
+        own, *others = costs(draw(file), *(peer(f"with_{name.lower()}", f"{file} 160") for name in names))
+        name, best = min(zip(names, others), key=lambda pair: pair[1].seconds)
         ratio, size = best.seconds / own.seconds, f"{os.path.getsize(file) / 1e6:,.0f} MB"
-        target = judged(f"{factor}x, under 100 MiB", ratio >= factor and own.mebibytes < 100)
+        target = judged(f"{factor}x, under {memory} MiB", ratio >= factor and own.mebibytes < memory)
         yield [f"{work}, {size}", described(own), f"{name} {described(best)}", f"{ratio:.1f}", target]
     own, best = costs(report("codes-160.csv", 2), peer("with_pandas", "codes-160.csv"))
     ratio = best.seconds / own.seconds
@@ -138,13 +141,14 @@ def scaling() -> Iterator[Line]:
 
 def others() -> Iterator[Line]:
     yield ["Other formats and commands", "blindcode"]
-    for ending in ("jsonl", "json", "csv", "jsonl.gz", "xlsx"):
+    for ending in ("jsonl", "json", "csv", "jsonl.gz"):
         yield [f"160 from 100,000 rows, `.{ending}`", described(*costs(draw(f"steps-100k.{ending}")))]
     full = "--codebook steps --weight units --strata layer --rule class=rule"
     for work, command in [
         ("The same with strata and a rule", ours(f"draw steps-100k.jsonl {full} -n 160 --out out")),
         ("The same with a join of 100,000 rows", draw("steps-100k.jsonl --join steps-100k.csv")),
         ("The same in order of a field", draw("steps-100k.jsonl --order-by units")),
+        ("The same through `--jq`", draw("steps-100k.jsonl --jq '.units += .n'")),
         ("`steps`, 32,525 steps", ours("steps transcript.jsonl")),
     ]:
         yield [work, described(*costs(command))]

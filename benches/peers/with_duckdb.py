@@ -9,7 +9,7 @@ from walk import walk
 
 def main(file: str, hits: int) -> None:
     # Naming the file in each query lets DuckDB read only the columns that the query needs.
-    rows = f"{'read_csv' if file.endswith('.csv') else 'read_ndjson'}(?)"
+    rows = {"csv": "read_csv(?)", "jsonl": "read_ndjson(?)", "parquet": "read_parquet(?)"}[file.rsplit(".", 1)[1]]
     duckdb.execute(f"create temp table frame as select id, units from {rows}", [file])
     if duckdb.execute("select count(*) - count(distinct id) from frame").fetchall() != [(0,)]:
         sys.exit("ids are repeated")

@@ -1,14 +1,22 @@
 """A draw in proportion to `units` with Polars: with_polars.py FILE HITS. Prints the rows."""
 
 import sys
+from collections.abc import Callable
 
 import polars
 
 from walk import walk
 
+READERS: dict[str, Callable[[str], polars.LazyFrame]] = {
+    "csv": polars.scan_csv,
+    "jsonl": polars.scan_ndjson,
+    "parquet": polars.scan_parquet,
+    "xlsx": lambda file: polars.read_excel(file).lazy(),
+}
+
 
 def main(file: str, hits: int) -> None:
-    rows = polars.scan_csv(file) if file.endswith(".csv") else polars.scan_ndjson(file)
+    rows = READERS[file.rsplit(".", 1)[1]](file)
     ids, units = rows.select("id", "units").collect().get_columns()
     if ids.n_unique() < len(ids):
         sys.exit("ids are repeated")

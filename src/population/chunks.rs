@@ -7,8 +7,9 @@ use super::fault::{LONGEST_ROW, MOST_VALUES, SyntaxFault};
 use super::formats::document::{Outline, count_values};
 use super::input::{Input, Syntax};
 use super::lines::{count_lines, cut_lines, line_end};
+use super::needed::Needed;
 use super::source::{ByteStream, RunningDigest};
-use crate::text::{FieldPath, IoContext, Result, thousands};
+use crate::text::{IoContext, Result, thousands};
 
 /// Small enough that a chunk is still in the processor's cache when it is parsed.
 const READ_SIZE: usize = if cfg!(test) { 1 << 7 } else { 1 << 18 };
@@ -22,6 +23,8 @@ pub struct Chunk {
     /// The position and line of the text's start in the stream.
     pub offset: u64,
     line: u64,
+    /// So lines need be counted only between the rows.
+    has_one_line_rows: bool,
     pub rows: Vec<Range<usize>>,
 }
 
@@ -32,10 +35,14 @@ impl Chunk {
 
     /// Each row's bytes and the line that it starts on.
     pub fn located_rows(&self) -> impl Iterator<Item = (Range<usize>, u64)> {
-        let (text, end) = (self.text(), line_end(self.text()));
+        let text = self.text();
+        let end = line_end(text);
         self.rows.iter().scan((0, self.line), move |(counted, line), row| {
-            *line += memchr::memchr_iter(end, &text[*counted..row.start]).count() as u64;
-            *counted = row.start;
+            *line += match &text[*counted..row.start] {
+                [byte] => u64::from(*byte == end),
+                passed => memchr::memchr_iter(end, passed).count() as u64,
+            };
+            *counted = if self.has_one_line_rows { row.end } else { row.start };
             Some((row.clone(), *line))
         })
     }
@@ -61,13 +68,8 @@ pub struct Chunks<'input> {
 }
 
 impl<'input> Chunks<'input> {
-    /// The rows have at least the `wanted` fields, or all if none are named.
-    pub fn new(
-        input: &'input Input,
-        wanted: Option<&[FieldPath]>,
-        tally: Option<&RunningDigest>,
-    ) -> Result<Self> {
-        let stream = input.stream(wanted, tally).cannot("read", &input.name)?;
+    pub fn new(input: &'input Input, needed: &Needed, tally: Option<&RunningDigest>) -> Result<Self> {
+        let stream = input.stream(needed, tally).cannot("read", &input.name)?;
         let outline =
             Outline::new(if let Syntax::Json { rows } = &input.syntax { rows.as_deref() } else { None });
         Ok(Self { input, stream, outline, carried: Vec::new(), offset: 0, line: input.body.1, ended: false })
@@ -80,12 +82,14 @@ impl<'input> Chunks<'input> {
         }
         chunk.length = 0;
         chunk.rows.clear();
+        chunk.has_one_line_rows = matches!(self.input.syntax, Syntax::JsonLines);
         chunk.room(self.carried.len()).copy_from_slice(&self.carried);
         chunk.length = self.carried.len();
         // Reading more as a row grows keeps the cost of cutting it again linear.
         self.read(chunk, self.carried.len().next_power_of_two().clamp(READ_SIZE, LONGEST_ROW / 2))?;
         self.skip_header(chunk);
-        (chunk.offset, chunk.line) = (self.offset, self.line);
+        chunk.offset = self.offset;
+        chunk.line = self.line;
         let used = self.cut(chunk).map_err(|fault| self.input.locate(fault, chunk.text(), self.line))?;
         self.carried.clear();
         self.carried.extend_from_slice(&chunk.text()[used..]);

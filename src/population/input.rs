@@ -9,10 +9,11 @@ use super::formats::parquet::{self, Shards};
 use super::formats::spool::Converted;
 use super::formats::{document, folder, json, workbook};
 use super::lines::count_lines;
+use super::needed::Needed;
 use super::options::{Edition, InputFormat, ReadOptions};
 use super::places::Places;
 use super::source::{ByteStream, RunningDigest, Source, Store, TextFile};
-use crate::text::{Error, FieldPath, IoContext, Object, Place, Result};
+use crate::text::{Error, IoContext, Object, Place, Result};
 
 /// How much of a file is looked at to find its syntax. More is read only if a first row is longer.
 const HEADS: [usize; 2] = [64 << 10, 4 << 20];
@@ -193,15 +194,11 @@ impl Input {
         self.syntax = syntax;
     }
 
-    /// The text of the rows. It has at least the `wanted` fields, or all if none are named.
-    pub fn stream(
-        &self,
-        wanted: Option<&[FieldPath]>,
-        tally: Option<&RunningDigest>,
-    ) -> io::Result<ByteStream> {
+    /// The text of the rows.
+    pub fn stream(&self, needed: &Needed, tally: Option<&RunningDigest>) -> io::Result<ByteStream> {
         match &self.content {
             Content::Text(text) => text.stream(tally),
-            Content::Parquet(shards) => Ok(shards.stream(wanted, tally)),
+            Content::Parquet(shards) => Ok(shards.stream(needed, tally)),
         }
     }
 

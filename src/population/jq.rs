@@ -13,6 +13,7 @@ use super::formats::json;
 use super::formats::skim::Skimmer;
 use super::formats::spool::{Converted, Spool};
 use super::input::{Input, Syntax};
+use super::needed::Needed;
 use super::options::{Decimal, ReadOptions};
 use super::places::Places;
 use super::source::{Progress, RunningDigest, Source};
@@ -32,7 +33,7 @@ pub fn open(source: &Source, options: &ReadOptions, progress: Progress) -> Resul
     let Some(filter) = filter else { return Ok(input) };
     let size = input.size()?;
     let tally = RunningDigest::default();
-    let mut chunks = Chunks::new(&input, None, Some(&tally))?;
+    let mut chunks = Chunks::new(&input, &Needed::All, Some(&tally))?;
     let mut batch: Vec<Chunk> = (0..8 * rayon::current_num_threads()).map(|_| Chunk::default()).collect();
     let mut spool = Spool::new()?;
     let mut lines = Vec::new();
@@ -161,7 +162,7 @@ fn value_of(
 /// Codes such as `007` and `12e3` stay text, and so does a fraction whose `decimal` mark is in doubt.
 fn type_number(cell: &mut Value, decimal: Option<Decimal>) {
     let Some(text) = cell.as_str() else { return };
-    let is_code = text.contains(['e', 'E']) && !text[1..].contains(['+', '-']);
+    let is_code = text.split_once(['e', 'E']).is_some_and(|(_, power)| !power.starts_with(['+', '-']));
     let number = match decimal {
         _ if is_code => None,
         Some(Decimal::Comma) if text.contains([',', '.']) => Number::read(text, Decimal::Comma)

@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::chunks::{Chunk, Chunks};
 use super::input::{Container, Input};
 use super::jq;
+use super::needed::Needed;
 use super::options::ReadOptions;
 use super::source::Source;
 use crate::text::{Object, Place, Result};
@@ -38,7 +39,7 @@ pub fn read_table(source: &Source, options: &ReadOptions) -> Result<Table> {
 
 /// Rows from the start, until there are `most_rows` or they cover `most_bytes`.
 pub(super) fn first_rows(input: &Input, most_rows: usize, most_bytes: u64) -> Result<Vec<Row>> {
-    let mut chunks = Chunks::new(input, None, None)?;
+    let mut chunks = Chunks::new(input, &Needed::All, None)?;
     let mut chunk = Chunk::default();
     let mut rows = Vec::new();
     while rows.len() < most_rows

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::chunks::{Chunk, Chunks};
 use super::fault::utf8;
 use super::input::{Container, Content, Input};
+use super::needed::Needed;
 use super::options::ReadOptions;
 use super::record::{FieldPicker, FieldUse, ScannedRow, WantedFields};
 use super::rows::{Row, first_rows};
@@ -168,8 +169,13 @@ impl Population {
         self.inputs[index.file_of(row)].places.of(index.spans[row as usize].line.into())
     }
 
-    /// The whole of each of `rows`. A compressed or transcoded file is read once more from its start.
-    pub fn fetch(&self, index: &Index, rows: impl IntoIterator<Item = u32>) -> Result<BTreeMap<u32, Row>> {
+    /// Each of these `rows`. A compressed or transcoded file is read once more from its start.
+    pub fn fetch(
+        &self,
+        index: &Index,
+        rows: impl IntoIterator<Item = u32>,
+        needed: &Needed,
+    ) -> Result<BTreeMap<u32, Row>> {
         let mut rows: Vec<u32> = rows.into_iter().collect();
         rows.sort_unstable();
         rows.dedup();
@@ -180,7 +186,7 @@ impl Population {
             let texts = match &input.content {
                 Content::Text(text) => read_spans(text, spans).cannot("read", &input.name)?,
                 Content::Parquet(shards) => {
-                    shards.fetch(&Vec::from_iter(spans.map(|span| u64::from(span.line) - 1)))?
+                    shards.fetch(&Vec::from_iter(spans.map(|span| u64::from(span.line) - 1)), needed)?
                 }
             };
             let parse = |(&row, text): (&u32, Vec<u8>)| {
@@ -277,7 +283,7 @@ impl<'scan> Feed<'scan> {
                 Some(current) => current,
                 None => {
                     let tally = RunningDigest::default();
-                    (Chunks::new(input, Some(self.wanted.fields()), Some(&tally))?, tally)
+                    (Chunks::new(input, &Needed::Only(self.wanted.fields().to_vec()), Some(&tally))?, tally)
                 }
             };
             if !chunks.next(chunk)? {

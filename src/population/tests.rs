@@ -161,7 +161,7 @@ fn scanned(source: &Source, field: &FieldPath) -> Result<Vec<Option<String>>> {
         values.extend(part);
         Ok(())
     })?;
-    let fetched = population.fetch(&index, 0..index.rows())?;
+    let fetched = population.fetch(&index, 0..index.rows(), &Needed::All)?;
     assert_eq!(values, fetched.values().map(|row| field.text(&row.fields)).collect::<Vec<_>>());
     Ok(values)
 }

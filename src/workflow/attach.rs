@@ -9,7 +9,8 @@ use super::cards;
 use super::values::ValueReader;
 use crate::codebook::SectionSpec;
 use crate::population::{
-    Filter, Index, Population, Progress, ReadOptions, Row, ScannedRow, Source, WantedFields, compound_key,
+    Filter, Index, Needed, Population, Progress, ReadOptions, Row, ScannedRow, Source, WantedFields,
+    compound_key,
 };
 use crate::study::{Card, Change, KeyEntry, Rule, Sample, Section, Study, lacking_text};
 use crate::text::{Error, FieldPath, Place, Problems, Result, counted, same_name, some_of, suggest};
@@ -192,7 +193,7 @@ impl Matched {
     /// The matched rows, and the neighbours that `specs` show.
     fn fetch(&self, specs: &[SectionSpec]) -> Result<BTreeMap<u32, Row>> {
         let shown = |&row| cards::rows_shown(specs, row, self.index.rows());
-        self.population.fetch(&self.index, self.rows.values().flat_map(shown))
+        self.population.fetch(&self.index, self.rows.values().flat_map(shown), &Needed::All)
     }
 
     fn has(&self, rows: &BTreeMap<u32, Row>, field: &FieldPath) -> bool {

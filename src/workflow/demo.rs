@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
-
 use super::draw::{self, Questions};
 use super::recent::data_folder;
 use super::{import, replies};
@@ -67,13 +65,15 @@ fn create(folder: &Path, seed: u64, person: Option<&str>, codings: &[&str]) -> R
         replies::read_cells(&Source::memory("steps-codings.csv", CODINGS), &ReadOptions::default())?.rows;
     Study::create_with(folder, draw::prepare(&request, &|_, _| ())?.study, |study| {
         let names = examples.iter().map(|name| name.parse()).collect::<Result<Vec<_>>>()?;
-        let answers =
-            codings.iter().map(|coding| answers(study.codebook(), &rows, coding)).collect::<Result<_>>()?;
+        let answers = codings
+            .iter()
+            .map(|coding| answers(study.codebook(), &rows, coding))
+            .collect::<Result<Vec<_>>>()?;
         import::fill(study, &names, answers, Some("example coding"))
     })
 }
 
-fn answers(codebook: &Codebook, rows: &[Row], coding: &str) -> Result<HashMap<RowId, Answer>> {
+fn answers(codebook: &Codebook, rows: &[Row], coding: &str) -> Result<Vec<(RowId, Answer)>> {
     let answer = |row: &Row| {
         let text = |field: String| FieldPath::new(field).text(&row.fields).unwrap_or_default();
         let replies = codebook

@@ -90,7 +90,7 @@ fn same_report_in_every_layout(cards: &[Coded]) -> Value {
     let report = |(layout, out): (&str, usize)| {
         let design =
             "--codebook steps --questions class=cls,mj,fail --design pps --weight units --rule class=rule";
-        sandbox.ok(&format!("import {layout} --out s{out} {design}"));
+        sandbox.ok(&format!("import {layout} --out s{out} {design} --alias 'fail:*=yes'"));
         sandbox.ok(&format!("report s{out} --format json --by layer")).stdout
     };
     let reports: Vec<String> = layouts.into_iter().zip(0..).map(report).collect();

@@ -39,7 +39,8 @@ fn a_month_from_a_date() {
 
 #[test]
 fn a_sum_of_two_columns_is_a_sum_and_codes_stay_as_written() {
-    let sandbox = follow("calls.csv", Some("id,input,output,prompt\n007,1200,30,a\n12e3,1000.5,,b\n".into()));
+    let sandbox =
+        follow("calls.csv", Some("id,input,output,prompt\n007,1200,30,a\n12e3,1000.5,,検 e\n".into()));
     assert_eq!(column(&sandbox, "id"), json!(["007", "12e3"]));
     assert_eq!(column(&sandbox, "weight"), json!([1230.0, 1000.5]));
 }

@@ -15,6 +15,7 @@ use crate::population::fault::utf8;
 use crate::population::formats::json;
 use crate::population::input::Syntax;
 use crate::population::jq;
+use crate::population::needed::Needed;
 use crate::population::options::{InputFormat, ReadOptions};
 use crate::population::source::Source;
 use crate::text::{Place, Result};
@@ -56,7 +57,7 @@ pub fn read(file: &Path, options: &ReadOptions) -> Result<Transcript> {
         conversations: 0,
     };
     let mut damaged = Vec::new();
-    let mut chunks = Chunks::new(&input, None, None)?;
+    let mut chunks = Chunks::new(&input, &Needed::All, None)?;
     let mut chunk = Chunk::default();
     while chunks.next(&mut chunk)? {
         for (row, line) in chunk.located_rows() {

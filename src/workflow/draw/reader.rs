@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::population::{
-    Cell, Filter, Index, Join, Population, Progress, ReadOptions, Row, Slot, Source, WantedFields,
+    Cell, Filter, Index, Join, Needed, Population, Progress, ReadOptions, Row, Slot, Source, WantedFields,
     compound_key, doubt_header,
 };
 use crate::study::{Joining, Order, Plan};
@@ -27,6 +27,8 @@ pub(super) struct Reader {
     /// How many of those, from the first, make the strata.
     pub strata_fields: usize,
     pub order: Vec<Slot>,
+    /// What is fetched of a drawn row.
+    needed: Needed,
 }
 
 impl Reader {
@@ -83,6 +85,9 @@ impl Reader {
             Join::load(other, key, &wanted, progress)
         };
         let joins = joins.iter().zip(joined).zip(keys).map(load).collect::<Result<_>>()?;
+        let used = plan.show.iter().chain(plan.rules.iter().map(|(_, field)| field)).chain(wanted.fields());
+        let needed =
+            if plan.show.is_empty() { Needed::All } else { Needed::ListsOnlyIn(used.cloned().collect()) };
         let strata_fields = plan.strata_fields().len();
         Ok(Self {
             population,
@@ -97,16 +102,18 @@ impl Reader {
             grouped,
             strata_fields,
             order,
+            needed,
         })
     }
 
     /// Whole rows, with the fields that the joined files add. A row's own fields win.
     pub fn fetch(&self, index: &Index, rows: impl IntoIterator<Item = u32>) -> Result<BTreeMap<u32, Row>> {
-        let mut rows = self.population.fetch(index, rows)?;
+        let mut rows = self.population.fetch(index, rows, &self.needed)?;
         for join in &self.joins {
             let find = |row: &Row| Some(join.find(|slot| self.cell(slot, &row.fields))?.number);
             let numbers: Vec<Option<u32>> = rows.values().map(find).collect();
-            let theirs = join.population.fetch(&join.index, numbers.iter().flatten().copied())?;
+            let theirs =
+                join.population.fetch(&join.index, numbers.iter().flatten().copied(), &self.needed)?;
             for (row, number) in rows.values_mut().zip(numbers) {
                 for (name, value) in number.iter().flat_map(|number| &theirs[number].fields) {
                     if FieldPath::new(name).text(&row.fields).is_none() {

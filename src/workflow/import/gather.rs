@@ -116,10 +116,10 @@ fn filter(
     Ok(())
 }
 
-pub fn join<'a>(sheets: &'a [Sheet], ids: Vec<Vec<Option<RowId>>>) -> IndexMap<RowId, CardRows<'a>> {
+pub fn join<'a>(sheets: &'a [Sheet], ids: &[Vec<Option<RowId>>]) -> IndexMap<RowId, CardRows<'a>> {
     let mut cards = IndexMap::<RowId, CardRows>::new();
     for (position, (sheet, ids)) in sheets.iter().zip(ids).enumerate() {
-        for (id, row) in ids.into_iter().zip(&sheet.table.rows).filter_map(|(id, row)| Some((id?, row))) {
+        for (id, row) in ids.iter().cloned().zip(&sheet.table.rows).filter_map(|(id, row)| Some((id?, row))) {
             cards.entry(id).or_default().push((position, row));
         }
     }

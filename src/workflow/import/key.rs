@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use rayon::prelude::*;
 
 use super::gather::{CardRows, fact};
 use super::layout::{CoderColumns, Layout};
@@ -13,7 +12,7 @@ use super::sheets::Sheet;
 use crate::codebook::{Codebook, Reply, SectionSpec};
 use crate::population::{Cell, ReadOptions};
 use crate::study::{KeyEntry, Method, NewCard, RowId, Rule};
-use crate::text::{Error, FieldList, FieldPath, Object, Result};
+use crate::text::{Error, FieldList, FieldPath, Object, Problems, Result, same_name};
 use crate::workflow::cards;
 use crate::workflow::values::ValueReader;
 
@@ -47,13 +46,17 @@ impl<'a> KeyBuilder<'a> {
         Ok(Self { request, options, codebook, rules, sections, answer_fields })
     }
 
-    pub fn cards(&self, rows: &IndexMap<RowId, CardRows>) -> Vec<Result<NewCard>> {
-        let rows: Vec<_> = rows.iter().collect();
-        let card = |is_answer: &mut _, (position, (id, rows)): (usize, (&RowId, &CardRows))| {
-            let fields = self.fields(rows, is_answer);
-            self.card(KeyEntry { position: position as u64, fields, ..KeyEntry::new(id.clone()) }, rows)
+    pub fn holds_only_answers(&self, name: &str) -> bool {
+        self.answer_fields.iter().any(|field| same_name(field.as_str(), name))
+    }
+
+    pub fn cards(&self, rows: &IndexMap<RowId, CardRows>, problems: &mut Problems) -> Vec<NewCard> {
+        let mut is_answer = HashMap::default();
+        let card = |((id, rows), position): ((&RowId, &CardRows), u64)| {
+            let fields = self.fields(rows, &mut is_answer);
+            problems.check(self.card(KeyEntry { position, fields, ..KeyEntry::new(id.clone()) }, rows))
         };
-        rows.into_par_iter().enumerate().map_init(HashMap::default, card).collect()
+        rows.iter().zip(0..).filter_map(card).collect()
     }
 
     fn card(&self, mut key: KeyEntry, rows: &CardRows) -> Result<NewCard> {

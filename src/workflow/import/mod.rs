@@ -42,9 +42,8 @@ pub fn import(request: &ImportRequest) -> Result<Imported> {
     let (new, codes, warnings) = read::read(request)?;
     let ids: Vec<RowId> = new.cards.iter().map(|card| card.key.id.clone()).collect();
     let coders: Vec<CoderName> = new.seating.names.iter().flatten().cloned().collect();
-    let by_id = |answers: Vec<(usize, Answer)>| {
-        answers.into_iter().map(|(card, answer)| (ids[card].clone(), answer)).collect()
-    };
+    let by_id =
+        |answers: Vec<(usize, Answer)>| answers.into_iter().map(|(card, answer)| (ids[card].clone(), answer));
     let mut rulings = 0;
     let study = Study::create_with(&request.out, new, |study| {
         fill(study, &coders, codes.by_coder.into_iter().map(by_id).collect(), request.model.as_deref())?;
@@ -55,19 +54,19 @@ pub fn import(request: &ImportRequest) -> Result<Imported> {
     Ok(Imported { study, cards: ids.len(), rulings, warnings })
 }
 
-/// Records each coder's answers in a sealed journal.
+/// Records each coder's answers in a sealed journal. Those for other rows than the cards' are left out.
 pub(super) fn fill(
     study: &Study,
     coders: &[CoderName],
-    by_coder: Vec<HashMap<RowId, Answer>>,
+    by_coder: Vec<impl IntoIterator<Item = (RowId, Answer)> + Send>,
     model: Option<&str>,
 ) -> Result<()> {
-    let ids: Vec<_> = study.sample()?.key.into_iter().map(|entry| (entry.card, entry.id)).collect();
+    let labels: HashMap<_, _> = study.sample()?.key.into_iter().map(|entry| (entry.id, entry.card)).collect();
     let source = Source { route: Route::Import, model: model.map(str::to_owned) };
     let seats = study.seating()?.names;
-    coders.par_iter().zip(by_coder).try_for_each(|(coder, mut answers)| {
+    coders.par_iter().zip(by_coder).try_for_each(|(coder, answers)| {
         let seat = seats.iter().position(|name| name.as_ref() == Some(coder)).expect("the study seats them");
-        let given = ids.iter().filter_map(|(card, id)| Some((card.clone(), answers.remove(id)?)));
+        let given = answers.into_iter().filter_map(|(id, answer)| Some((labels.get(&id)?.clone(), answer)));
         study.import_journal(seat + 1, coder, given, &source)
     })
 }

@@ -19,10 +19,10 @@ use crate::workflow::values::ValueReader;
 pub fn read(request: &ImportRequest) -> Result<(NewStudy, Codes, Vec<String>)> {
     let full = request.codebook.as_deref().map(Codebook::load).transpose()?;
     let mut problems = Problems::default();
-    let Gathered { sheets, ids, options, has_no_ids, ids_are_positions } =
+    let Gathered { mut sheets, ids, options, has_no_ids, ids_are_positions } =
         gather::read(request, &mut problems)?;
     let request = &ImportRequest { hits: design::hits_field(request, &sheets)?, ..request.clone() };
-    let cards = gather::join(&sheets, ids);
+    let cards = gather::join(&sheets, &ids);
     let (questions, layout) = layout::find(request, full.as_ref(), &sheets)?;
     unread::check_fields(request, &questions, &layout, &sheets)?;
     let values =
@@ -32,16 +32,23 @@ pub fn read(request: &ImportRequest) -> Result<(NewStudy, Codes, Vec<String>)> {
         None => infer::codebook(&questions, &request.types, &layout, cards.values(), values)?,
     };
     let options = number_conventions(options, &codebook, &layout, &sheets)?;
-    let reader =
-        AnswerReader::new(ValueReader { decimal: options.decimal, ..values }, &codebook, &layout, &cards)?;
+    let values = ValueReader { decimal: options.decimal, ..values };
     let builder = KeyBuilder::new(request, &options, &codebook, &layout, &sheets)?;
-    let (codes, built) = rayon::join(|| reader.codes(&cards, &mut problems), || builder.cards(&cards));
-    let new_cards: Vec<_> = built.into_iter().filter_map(|card| problems.check(card)).collect();
-    problems.finish(FAILED)?;
-
+    let codes = AnswerReader::new(values, &codebook, &layout, &cards)?.codes(&cards, &mut problems);
     let mut warnings = unread::warnings(request, &questions, &layout, &sheets);
     warnings.extend(has_no_ids.then(|| "no row has an `id`, so ids are row numbers".to_owned()));
     warnings.extend(layout.warnings.iter().cloned().chain(gaps(&layout, &codes, &cards)));
+
+    // Most of the rows' memory holds answers, which have been read. The key takes its place.
+    drop(cards);
+    let facts: Vec<_> = request.fact_fields().collect();
+    let is_spent = |name: &str| {
+        builder.holds_only_answers(name) && !facts.iter().any(|field| field.overlaps(&name.into()))
+    };
+    sheets.iter_mut().for_each(|sheet| sheet.remove_columns(is_spent));
+    let new_cards = builder.cards(&gather::join(&sheets, &ids), &mut problems);
+    problems.finish(FAILED)?;
+
     let design = Design {
         ids_are_row_numbers: has_no_ids || ids_are_positions,
         decimal_in_doubt: options.decimal.is_none()

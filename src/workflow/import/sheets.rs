@@ -54,6 +54,16 @@ impl Sheet {
             || (columns().any(|column| field.overlaps(&column.as_str().into())) && is_nested())
     }
 
+    pub fn remove_columns(&mut self, is_removed: impl Fn(&str) -> bool) {
+        let removed: foldhash::HashSet<&String> =
+            self.table.columns.iter().filter(|name| is_removed(name)).collect();
+        for row in &mut self.table.rows {
+            let kept =
+                std::mem::take(&mut row.fields).into_iter().filter(|(name, _)| !removed.contains(name));
+            row.fields = kept.collect();
+        }
+    }
+
     /// The names of the columns, and of the fields one level inside them.
     pub fn field_names(&self) -> IndexSet<String> {
         let members = self.table.rows.iter().take(100).flat_map(|row| &row.fields);

@@ -1,5 +1,5 @@
 //! Parquet, as one file or a folder of shards. Its rows stream past as JSON Lines that hold only
-//! the wanted columns, so that they mean exactly what they would in JSON.
+//! the needed columns, so that they mean exactly what they would in JSON.
 
 mod column;
 mod nesting;
@@ -13,10 +13,11 @@ use indexmap::IndexSet;
 use parquet::errors::ParquetError;
 
 use super::folder::name_within;
+use crate::population::needed::Needed;
 use crate::population::options::InputFormat;
 use crate::population::places::Places;
 use crate::population::source::{ByteStream, RunningDigest, Store};
-use crate::text::{Error, FieldPath, Place, Result};
+use crate::text::{Error, Place, Result};
 use shard::{Batches, Shard};
 
 /// The mark that a file starts with, and the first byte of what follows it. A table's header could
@@ -81,11 +82,11 @@ impl Shards {
         Ok(hasher.finalize())
     }
 
-    /// The rows as JSON Lines, with at least the `wanted` fields, or with all.
-    pub fn stream(&self, wanted: Option<&[FieldPath]>, tally: Option<&RunningDigest>) -> ByteStream {
+    /// The rows as JSON Lines.
+    pub fn stream(&self, needed: &Needed, tally: Option<&RunningDigest>) -> ByteStream {
         Box::new(RowStream {
             shards: self.0.clone().into_iter(),
-            wanted: wanted.map(<[_]>::to_vec),
+            needed: needed.clone(),
             tally: tally.cloned(),
             current: None,
             lines: Cursor::default(),
@@ -93,14 +94,14 @@ impl Shards {
     }
 
     /// Each of these `rows`, which ascend from 0, as JSON.
-    pub fn fetch(&self, mut rows: &[u64]) -> Result<Vec<Vec<u8>>> {
+    pub fn fetch(&self, mut rows: &[u64], needed: &Needed) -> Result<Vec<Vec<u8>>> {
         let mut fetched = Vec::new();
         for (before, shard) in self.with_offsets() {
             let inside =
                 rows.split_off(..rows.partition_point(|&row| row < before + shard.rows)).unwrap_or_default();
             if !inside.is_empty() {
                 let inside: Vec<u64> = inside.iter().map(|row| row - before).collect();
-                let lines = shard.fetch(&inside).map_err(|cause| damaged(&shard.name, cause))?;
+                let lines = shard.fetch(&inside, needed).map_err(|cause| damaged(&shard.name, cause))?;
                 fetched.extend(lines.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec));
             }
         }
@@ -110,7 +111,7 @@ impl Shards {
 
 struct RowStream {
     shards: std::vec::IntoIter<Shard>,
-    wanted: Option<Vec<FieldPath>>,
+    needed: Needed,
     tally: Option<RunningDigest>,
     current: Option<OpenShard>,
     lines: Cursor<Vec<u8>>,
@@ -134,8 +135,7 @@ impl RowStream {
             Some(open) => open,
             None => {
                 let Some(shard) = self.shards.next() else { return Ok(false) };
-                let batches =
-                    shard.batches(self.wanted.as_deref()).map_err(|cause| unreadable(&shard, cause))?;
+                let batches = shard.batches(&self.needed).map_err(|cause| unreadable(&shard, cause))?;
                 let bytes = Cursor::new(shard.inner_name.clone()).chain(shard.bytes.store.open()?);
                 let size = shard.inner_name.len() as u64 + shard.bytes.size;
                 let untallied = (Box::new(bytes) as ByteStream).take(size);

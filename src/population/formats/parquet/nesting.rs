@@ -11,6 +11,7 @@ use parquet::schema::types::Type;
 
 use super::column::LeafValues;
 use super::scalar::write;
+use crate::population::needed::Needed;
 use crate::text::FieldPath;
 
 /// The part of a schema that is read.
@@ -46,10 +47,9 @@ struct Levels {
 }
 
 impl RowShape {
-    /// With no `wanted` fields given, every leaf is read.
-    pub fn new(schema: &Type, wanted: Option<&[FieldPath]>) -> Self {
+    pub fn new(schema: &Type, needed: &Needed) -> Self {
         let mut walk = SchemaWalk { leaves: Vec::new(), next_leaf: 0 };
-        let members = walk.members(schema, Levels::default(), Projection { wanted, path: "" });
+        let members = walk.members(schema, Levels::default(), Projection { needed, path: "" });
         Self { members, leaves: walk.leaves }
     }
 
@@ -141,15 +141,23 @@ impl Node {
 /// The wanted fields, and the path that has led to a place in the schema.
 #[derive(Clone, Copy)]
 struct Projection<'a> {
-    wanted: Option<&'a [FieldPath]>,
+    needed: &'a Needed,
     path: &'a str,
 }
 
 impl Projection<'_> {
-    const ALL: Self = Self { wanted: None, path: "" };
+    const ALL: Self = Self { needed: &Needed::All, path: "" };
 
-    fn is_wanted(self) -> bool {
-        self.wanted.is_none_or(|wanted| wanted.iter().any(|field| field.overlaps(&FieldPath::new(self.path))))
+    fn takes(self, field: &Type) -> bool {
+        let is_named =
+            |fields: &[FieldPath]| fields.iter().any(|named| named.overlaps(&FieldPath::new(self.path)));
+        match self.needed {
+            Needed::All => true,
+            Needed::Only(fields) => is_named(fields),
+            Needed::ListsOnlyIn(fields) => {
+                field.get_basic_info().converted_type() != ConvertedType::LIST || is_named(fields)
+            }
+        }
     }
 }
 
@@ -189,7 +197,7 @@ impl SchemaWalk {
     }
 
     fn field(&mut self, field: &Type, levels: Levels, projection: Projection) -> Option<Node> {
-        if !projection.is_wanted() {
+        if !projection.takes(field) {
             self.next_leaf += count_leaves(field);
             return None;
         }

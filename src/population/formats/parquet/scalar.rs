@@ -101,6 +101,15 @@ impl Meaning {
             (Self::Json, _) if let Ok(value) = serde_json::from_slice::<serde_json::Value>(bytes) => {
                 write(&value, out)
             }
+            // Ids, which the first pass reads for every row, seldom need a check or an escape.
+            _ if bytes.iter().fold(true, |is_plain, byte| {
+                is_plain & matches!(byte, b' '..=b'!' | b'#'..=b'[' | b']'..=b'~')
+            }) =>
+            {
+                out.push(b'"');
+                out.extend_from_slice(bytes);
+                out.push(b'"');
+            }
             _ => match simdutf8::basic::from_utf8(bytes) {
                 Ok(text) => write(text, out),
                 Err(_) => write(&format!("({} bytes)", bytes.len()), out),

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 use super::column::{LeafReader, LeafValues};
 use super::nesting::RowShape;
 use super::scalar::write;
+use crate::population::needed::Needed;
 use crate::population::source::{Seekable, Store};
-use crate::text::FieldPath;
 
 /// The JSON that one batch of rows should come to, so that it stays in the processor's cache.
 const BATCH_BYTES: usize = 1 << 17;
@@ -84,17 +84,17 @@ impl Shard {
         Ok(Self { name, inner_name, bytes, columns, rows, partition })
     }
 
-    pub fn batches(&self, wanted: Option<&[FieldPath]>) -> Result<Batches> {
+    pub fn batches(&self, needed: &Needed) -> Result<Batches> {
         let file = SerializedFileReader::new(self.bytes.clone())?;
-        let shape = RowShape::new(file.metadata().file_metadata().schema(), wanted);
+        let shape = RowShape::new(file.metadata().file_metadata().schema(), needed);
         let partition = self.partition.clone();
         Ok(Batches { file, shape, partition, readers: Vec::new(), next_group: 0, left_in_group: 0, size: 1 })
     }
 
     /// These `rows`, which ascend from 0, as JSON Lines. Pages that hold none of them are passed over.
-    pub fn fetch(&self, mut rows: &[u64]) -> Result<Vec<u8>> {
+    pub fn fetch(&self, mut rows: &[u64], needed: &Needed) -> Result<Vec<u8>> {
         let file = SerializedFileReader::new(self.bytes.clone())?;
-        let shape = RowShape::new(file.metadata().file_metadata().schema(), None);
+        let shape = RowShape::new(file.metadata().file_metadata().schema(), needed);
         let mut groups = Vec::new();
         let mut start = 0;
         for group in 0..file.num_row_groups() {
