@@ -41,7 +41,10 @@ pub fn refuse(last: &Row, above: &Row) -> Result<()> {
     if last.fields.len() >= above.fields.len() && !has_only_numbers {
         return Ok(());
     }
+    // A table with a grand total has subtotals above it too.
+    let condition =
+        if fold_name(label) == "grand_total" { format!("{name}!~total") } else { format!("{name}!={label}") };
     Err(Error::new("this last row holds totals, and is not one of the rows above it")
         .at(last.place.clone())
-        .hint(format!("remove it, or give {}", shell_flag("--where", format!("{name}!={label}")))))
+        .hint(format!("remove it, or give {}", shell_flag("--where", condition))))
 }

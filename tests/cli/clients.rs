@@ -46,6 +46,7 @@ fn an_answer_is_found_in_prose_and_in_each_clients_envelope() {
     let item = |kind, text| json!({"type": "item.completed", "item": {"type": kind, "text": text}});
     for reply in [
         format!("Here you go: {FINAL}"),
+        "Here you go:\n\n| card | kind |\n|---|---|\n| k7f-001 | other |\n\nAnything else, just ask.".into(),
         format!("{FINAL}\n\nSee the guide [section 2]."),
         format!("One text says:\n```\nfoo\n```\n\n{FINAL}"),
         format!("<answer>\n{}\n</answer>", fenced(FINAL)),
@@ -74,6 +75,18 @@ fn of_two_answers_neither_is_chosen() {
         (format!("{}\nOn reflection:\n{last}", fenced(&draft)), "answered twice"),
         (format!("{draft}\nOn reflection:\n{}", fenced(&last)), "answered twice"),
         (format!("{}\nOn reflection:\n{}", fenced(&draft), &last[..last.len() - 4]), "reply.md:5"),
+        (
+            format!(
+                "{}\nOn reflection:\n| card | kind |\n|---|---|\n| {} | other |",
+                fenced(&draft),
+                sandbox.label("r0")
+            ),
+            "answered twice",
+        ),
+        (
+            format!("{}\nOn reflection:\n- card: {}\n  kind: other", fenced(&draft), sandbox.label("r0")),
+            "not valid JSON",
+        ),
         (format!("{}\nOn reflection:\n{}", fenced(&draft), last.replace('"', "'")), "not valid JSON"),
     ] {
         sandbox.write("reply.md", reply);

@@ -81,9 +81,11 @@ fn a_placeholder_is_an_option_only_where_it_is_declared() {
 fn two_spellings_of_one_value_stop_the_import() {
     let sandbox = settled(&format!("true-and-1.csv {PAIR}"), &["two spellings"], "--type 'q=flag'");
     assert_eq!(kappa(&sandbox, "s", "q"), 1.0);
-    for (rows, phrase) in
-        [("1,not sure,not_sure\n2,ok,ok", "two spellings"), ("1,good,pos\n2,bad,neg", "nobody else")]
-    {
+    for (rows, phrase) in [
+        ("1,1,None\n2,2,2", "no answer"),
+        ("1,not sure,not_sure\n2,ok,ok", "two spellings"),
+        ("1,good,pos\n2,bad,neg", "nobody else"),
+    ] {
         sandbox.write("c.csv", format!("id,a_q,b_q\n{rows}\n"));
         sandbox.fails(&format!("import c.csv {PAIR} --out t"), &[phrase, "--alias"]);
     }

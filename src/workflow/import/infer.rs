@@ -137,8 +137,16 @@ impl FoundValues {
 
     fn placeholder(&self) -> Option<Error> {
         let is_a_sign = |value: &str| value == "-" && self.values.contains_key("+");
-        let placeholders: Vec<&String> =
-            self.values.keys().filter(|value| is_placeholder(value) && !is_a_sign(value)).collect();
+        // Among words, `None` is as likely an option.
+        let is_code = |value: &String| {
+            value == "None" || Number::is_one(value) || ["True", "False"].contains(&value.as_str())
+        };
+        let is_pythons = |value: &str| value == "None" && self.values.keys().all(is_code);
+        let placeholders: Vec<&String> = self
+            .values
+            .keys()
+            .filter(|value| (is_placeholder(value) && !is_a_sign(value)) || is_pythons(value))
+            .collect();
         let first = placeholders.first()?;
         let flags: Vec<String> =
             placeholders.iter().map(|value| shell_flag("--alias", format!("{value}="))).collect();

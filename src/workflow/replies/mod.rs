@@ -15,6 +15,13 @@ const QUOTED_CHARACTERS: usize = 300;
 /// A file's rows, without the guards that our own CSV puts before formulas.
 pub fn read_cells(source: &Source, options: &ReadOptions) -> Result<Table> {
     let mut table = read_table(source, options)?;
+    if table.container == (Container::Delimited { separator: b'|' }) {
+        // The line below a Markdown table's header.
+        let is_rule = |cell: &Json| {
+            cell.as_str().is_some_and(|text| text.contains("--") && text.trim_matches(['-', ':']).is_empty())
+        };
+        table.rows.retain(|row| !row.fields.values().all(is_rule));
+    }
     if table.container.is_delimited() {
         for cell in table.rows.iter_mut().flat_map(|row| row.fields.values_mut()) {
             if let Json::String(text) = cell

@@ -35,7 +35,7 @@ const DEEPEST_ENVELOPE: usize = 10;
 pub struct FoundRows {
     pub rows: Vec<Row>,
     pub container: Container,
-    /// It has no reasoning, fence or JSON rows.
+    /// It has no reasoning, Markdown or JSON rows.
     pub is_plain_table: bool,
 }
 
@@ -107,6 +107,7 @@ impl Search<'_> {
                     found.is_plain_table &= found.rows.len() == before;
                 }
                 Piece::Table(table) => {
+                    found.is_plain_table &= !table.starts_with('|');
                     let table = (self.read_table)(&Source::memory(self.name, padded(&lines, table)))?;
                     found.container = table.container;
                     found.rows.extend(table.rows);
@@ -144,6 +145,8 @@ impl Search<'_> {
             } else if is_line_start && let Some(table) = self.table_at(rest, line_above) {
                 pieces.push(Piece::Table(table));
                 length = table.len();
+            } else if self.starts_with_key(rest) {
+                pieces.push(Piece::Broken(unparsed.unwrap_or(rest)));
             } else if matches!(next, '[' | '{') {
                 match json_at(rest) {
                     Some(json) => {
@@ -152,8 +155,6 @@ impl Search<'_> {
                     }
                     None => unparsed = Some(rest),
                 }
-            } else if self.starts_with_key(rest) {
-                pieces.push(Piece::Broken(unparsed.unwrap_or(rest)));
             }
             if is_line_start && !next.is_whitespace() {
                 line_above = rest;
@@ -174,23 +175,24 @@ impl Search<'_> {
         }
     }
 
-    /// `"card":` or `'card':`.
+    /// `"card":` or `'card':`; or the bare key of a row in YAML or JavaScript.
     fn starts_with_key(&self, text: &str) -> bool {
-        let after = text
-            .strip_prefix(['"', '\''])
-            .and_then(|text| text.strip_prefix(self.key)?.strip_prefix(['"', '\'']));
-        after.is_some_and(|after| after.trim_start().starts_with(':'))
+        let quoted = || text.strip_prefix(['"', '\''])?.strip_prefix(self.key)?.strip_prefix(['"', '\'']);
+        let bare = || text.strip_prefix(['-', '{'])?.trim_start_matches(' ').strip_prefix(self.key);
+        quoted().or_else(bare).is_some_and(|after| after.trim_start().starts_with(':'))
     }
 
     /// The table whose header starts `text`, up to the next fence, mark of reasoning, or JSON. Outside a
-    /// fence, the key must be its first column, since prose has commas too.
+    /// fence or a Markdown table, the key must be its first column, since prose has commas too.
     fn table_at<'text>(&self, text: &'text str, line_above: &str) -> Option<&'text str> {
         if text.starts_with(['[', '{']) || text.starts_with(char::is_whitespace) {
             return None;
         }
         let cells: Vec<&str> = text.lines().next()?.split([',', ';', '\t', '|']).collect();
-        let searched = if is_fence(line_above) { &cells[..] } else { &cells[..1] };
-        if cells.len() < 2 || !searched.iter().any(|cell| same_name(cell.trim_matches(['"', ' ']), self.key))
+        let is_marked_out = is_fence(line_above) || text.starts_with('|');
+        let searched = if is_marked_out { &cells[..] } else { &cells[..1] };
+        if cells.len() < 2
+            || !searched.iter().any(|cell| same_name(cell.trim_matches(['"', ' ', '*', '`']), self.key))
         {
             return None;
         }
@@ -198,7 +200,11 @@ impl Search<'_> {
         let is_inside = |line: &&str| {
             let is_marked =
                 REASONING.iter().any(|(open, close)| line.starts_with(open) || line.contains(close));
-            let ends = !is_quoted && (is_fence(line) || is_marked || line.starts_with(['[', '{']));
+            let ends = !is_quoted
+                && (is_fence(line)
+                    || is_marked
+                    || line.starts_with('|') != text.starts_with('|')
+                    || line.starts_with(['[', '{']));
             is_quoted ^= line.matches('"').count() % 2 == 1;
             !ends
         };
