@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::output;
 use super::reading::with_progress;
-use crate::population::{ReadOptions, RowUnit, StepCounts, Weights};
+use crate::population::{ReadOptions, RowUnit, StepCounts, TokenWeights};
 use crate::text::{Result, counted, some_of, thousands, visible};
 use crate::workflow::steps::{StepsRequest, read_steps};
 
@@ -40,7 +40,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     if args.print_weights {
-        return output::data(Weights::BUNDLED);
+        return output::data(TokenWeights::BUNDLED);
     }
     let options = ReadOptions { jq: args.jq, ..ReadOptions::default() };
     let request = StepsRequest { paths: args.paths, options, unit: args.unit, weights: args.weights };

@@ -36,7 +36,7 @@ pub use record::{FieldUse, ScannedRow, Slot, WantedFields};
 pub use rows::{Row, Table, read_table};
 pub use scan::{FileScan, Index, Population};
 pub use source::{Progress, Source, read_text};
-pub use transcripts::{RowUnit, StepCounts, Steps, Weights};
+pub use transcripts::{RowUnit, StepCounts, Steps, TokenWeights};
 pub use values::cell::Cell;
 pub use values::filter::Filter;
 pub use values::number::{Number, parse_number};

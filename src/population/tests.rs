@@ -275,7 +275,7 @@ proptest! {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, lines.iter().map(line).collect::<String>()).unwrap();
         let ids: foldhash::HashSet<_> = lines.iter().filter(|line| line.0 == "assistant").map(|line| &line.1).collect();
-        let steps = Steps::read(&[file.path().into()], &ReadOptions::default(), RowUnit::Step, &Weights::load(None).unwrap(), &|_, _| ());
+        let steps = Steps::read(&[file.path().into()], &ReadOptions::default(), RowUnit::Step, &TokenWeights::load(None).unwrap(), &|_, _| ());
         prop_assert_eq!(steps.map_or(0, |steps| steps.counts.steps), ids.len());
     }
 

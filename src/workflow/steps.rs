@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::population::{Progress, ReadOptions, RowUnit, StepCounts, Steps, Weights};
+use crate::population::{Progress, ReadOptions, RowUnit, StepCounts, Steps, TokenWeights};
 use crate::text::{Place, Result, counted, some_of, thousands};
 
 pub struct StepsRequest {
@@ -21,7 +21,7 @@ pub enum StepsWarning {
 }
 
 pub fn read_steps(request: &StepsRequest, progress: Progress) -> Result<(Steps, Vec<StepsWarning>)> {
-    let weights = Weights::load(request.weights.as_deref())?;
+    let weights = TokenWeights::load(request.weights.as_deref())?;
     let steps = Steps::read(&request.paths, &request.options, request.unit, &weights, progress)?;
     let StepCounts { steps: of, uncounted, partly_counted, ref damaged, .. } = steps.counts;
     let warnings = [

@@ -29,7 +29,7 @@ use super::source::Progress;
 use crate::text::{Error, IoContext, Place, Result, some_of};
 use recorder::RecordedRun;
 use rows::SpooledStep;
-pub use weights::Weights;
+pub use weights::TokenWeights;
 
 /// What one row of the population is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -70,7 +70,7 @@ impl Steps {
         paths: &[PathBuf],
         options: &ReadOptions,
         unit: RowUnit,
-        weights: &Weights,
+        weights: &TokenWeights,
         progress: Progress,
     ) -> Result<Self> {
         let files = transcripts_in(paths)?;
@@ -221,7 +221,7 @@ fn name_apart(steps: &mut [SpooledStep]) {
 }
 
 /// Gives each step that has token counts its units. A tier only sets one model against another.
-fn weigh(steps: &mut [SpooledStep], weights: &Weights) -> Result<()> {
+fn weigh(steps: &mut [SpooledStep], weights: &TokenWeights) -> Result<()> {
     const UNNAMED: &str = "(no model)";
     fn calls(SpooledStep { step, .. }: &SpooledStep) -> impl Iterator<Item = (&str, weights::TokenCounts)> {
         let own = step.usage.map(|usage| (step.model.as_deref().unwrap_or(UNNAMED), usage));

@@ -96,7 +96,7 @@ pub fn rounded(units: f64) -> f64 {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Weights {
+pub struct TokenWeights {
     factors: Tokens<f64>,
     #[serde(default)]
     tiers: IndexMap<String, f64>,
@@ -105,7 +105,7 @@ pub struct Weights {
     models: IndexMap<String, Tokens<Option<f64>>>,
 }
 
-impl Weights {
+impl TokenWeights {
     pub const BUNDLED: &str = include_str!("weights.toml");
 
     /// The table in a file, or else the bundled one.
