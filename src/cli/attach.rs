@@ -38,6 +38,9 @@ pub struct Args {
     /// Read only these rows; also != < <= > >=, and ~ for "contains" (repeat)
     #[arg(long = "where", value_name = "FIELD=VALUE")]
     filters: Vec<String>,
+    /// Attach text although it gives a rule away; the report says so
+    #[arg(long, conflicts_with = "rule")]
+    allow_giveaway: bool,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -54,6 +57,7 @@ pub fn run(args: Args) -> Result<()> {
         show: args.show,
         rules: args.rule,
         aliases: args.alias,
+        allow_giveaway: args.allow_giveaway,
     };
     let attached = with_progress(|progress| attach(&study, &request, progress))?;
     output::say(format!(

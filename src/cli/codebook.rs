@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::output;
 use crate::codebook::{BUNDLED, Codebook};
-use crate::study::Study;
 use crate::text::{Result, counted, listed};
+use crate::workflow::codebooks::load;
 use crate::workflow::pack::questions_guide;
 
 #[derive(Debug, clap::Args)]
@@ -56,11 +56,6 @@ pub fn run(args: Args) -> Result<()> {
             ))
         }
     }
-}
-
-fn load(path: &Path) -> Result<Codebook> {
-    Codebook::load(path)
-        .or_else(|error| if path.is_dir() { Ok(Study::open(path)?.codebook().clone()) } else { Err(error) })
 }
 
 fn question_ids(codebook: &Codebook) -> String {

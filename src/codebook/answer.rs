@@ -13,6 +13,13 @@ pub struct Answer {
     pub flagged: bool,
 }
 
+/// Whether an answer may leave required questions and flags open, as an imported one may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gaps {
+    Refused,
+    Allowed,
+}
+
 /// Whether a question's conditions hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Applies {
@@ -108,8 +115,8 @@ impl Codebook {
     }
 
     /// Checks an answer from any route, and returns it as it will be stored, or each question's fault.
-    /// Only a `partial` answer, as an import may hold, can leave required questions and flags open.
-    pub fn accept(&self, given: &Answer, partial: bool) -> Result<Answer, Vec<(usize, Error)>> {
+    pub fn accept(&self, given: &Answer, gaps: Gaps) -> Result<Answer, Vec<(usize, Error)>> {
+        let partial = gaps == Gaps::Allowed;
         let mut answer = given.clone();
         if partial {
             self.settle(&mut answer.replies);

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use answer::{Answer, Applies};
+pub use answer::{Answer, Applies, Gaps};
 pub use change::{Affected, Affects, Rewordings, add_affected};
 pub use index::QuestionIndex;
 pub(crate) use index::index_type;

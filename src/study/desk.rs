@@ -9,7 +9,7 @@ use super::ids::EntryId;
 use super::journal::Writer;
 use super::status::SeatWork;
 use super::{Blind, CoderName, Irregularity, Label, Recorded, Route, Standing, Study};
-use crate::codebook::{Affects, Answer, Reply};
+use crate::codebook::{Affects, Answer, Gaps, Reply};
 use crate::model::CardIndex;
 use crate::text::{Error, Result, counted};
 
@@ -94,8 +94,8 @@ impl Study {
         given: &Answer,
         source: &Source,
     ) -> Result<AnswerEntry> {
-        let partial = source.route == Route::Import;
-        let answer = self.codebook.accept(given, partial).map_err(|mut faults| faults.swap_remove(0).1)?;
+        let gaps = if source.route == Route::Import { Gaps::Allowed } else { Gaps::Refused };
+        let answer = self.codebook.accept(given, gaps).map_err(|mut faults| faults.swap_remove(0).1)?;
         let texts = self.texts()?;
         Ok(AnswerEntry {
             card: texts.label(card).clone(),

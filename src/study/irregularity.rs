@@ -29,6 +29,8 @@ pub enum Irregularity {
     AmendmentSetAside { reason: String, study: PathBuf, codebook: PathBuf },
     /// Two copies were extended, or had something attached, apart.
     SampleChangeSetAside,
+    /// The user insisted on a section from which the coders could tell a rule's class.
+    RuleShown { rule: String, section: String },
     /// Items that were ruled differently in two copies, and so have no ruling.
     ContestedRulings { items: usize },
 }
@@ -94,6 +96,11 @@ impl fmt::Display for Irregularity {
             Self::SampleChangeSetAside => out.write_str(
                 "`extend` or `attach` was run in two copies of the study, and only one copy's change stands; \
                  run the other's again if it is wanted",
+            ),
+            Self::RuleShown { rule, section } => write!(
+                out,
+                "the coders could tell the class of the rule `{rule}` from the section `{section}`, so their \
+                 agreement with it is no test of it"
             ),
             Self::ContestedRulings { items } => write!(
                 out,

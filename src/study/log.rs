@@ -26,6 +26,8 @@ pub enum Event {
     Peeked { command: String },
     /// Ids and weights were exported before every seat was sealed.
     SampleExported,
+    /// Cards were made with a section that gives a rule's class away.
+    RuleShown { rule: String, section: String },
     /// A seat was closed without its coder. It stays so while their journal is as it was.
     Closed {
         coder: CoderName,

@@ -75,6 +75,9 @@ pub struct Plan {
     pub groups: Vec<FieldPath>,
     pub show: Vec<FieldPath>,
     pub attach_later: bool,
+    /// Draw although a shown field gives a rule away.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub allow_giveaway: bool,
 }
 
 impl Plan {

@@ -1,6 +1,6 @@
 //! The gate to the key and to everyone's answers.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
 
 use super::status::SeatWork;
@@ -96,8 +96,13 @@ impl Study {
             | Event::Reopened { coder: Some(coder), after_seals: true, .. } => {
                 Some(Irregularity::SeatedAfterSeals { coder: coder.clone() })
             }
+            Event::RuleShown { rule, section } => {
+                Some(Irregularity::RuleShown { rule: rule.clone(), section: section.clone() })
+            }
             _ => None,
         }));
+        let mut said = HashSet::default();
+        irregularities.retain(|irregularity| said.insert(irregularity.to_string()));
         Ok(Revealed {
             id: self.id().to_owned(),
             tag: self.tag().to_owned(),

@@ -36,7 +36,9 @@ impl Study {
             Event::Reopened { ends, .. } => &ends[..],
             _ => &[],
         });
-        let changes_seats = |event: &Event| !matches!(event, Event::Peeked { .. } | Event::SampleExported);
+        let changes_seats = |event: &Event| {
+            !matches!(event, Event::Peeked { .. } | Event::SampleExported | Event::RuleShown { .. })
+        };
         let mut strays = Vec::new();
         let mut roster = Roster {
             shared: if events().any(changes_seats) { self.shared_cards(&dealt)? } else { Vec::new() },

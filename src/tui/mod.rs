@@ -7,8 +7,8 @@ mod help;
 mod home;
 mod keys;
 mod look;
+mod navigation;
 mod new_study;
-mod place;
 mod repeats;
 mod report;
 mod review;
@@ -19,7 +19,7 @@ mod trial;
 mod waiting;
 mod widgets;
 
-use place::Place;
+use navigation::NextScreen;
 
 use crate::study::{CoderName, Revealed, Study};
 use crate::text::Result;
@@ -27,12 +27,12 @@ use crate::workflow::review::{Filter, Hiding};
 
 /// Opens the home screen, from which the whole of a study can be done.
 pub fn home() -> Result<()> {
-    Place::Home(home::Arrival::default()).visit()
+    NextScreen::Home(home::Arrival::default()).visit()
 }
 
 /// Codes the coder's cards, offers to seal, waits for the others, and shows the report.
 pub fn code(study: &Study, coder: &CoderName) -> Result<()> {
-    Place::coding(study, coder)?.visit()
+    NextScreen::coding(study, coder)?.visit()
 }
 
 /// Reviews answers, asking for a name if there is no `reviewer`. Without their study there are no
@@ -44,5 +44,5 @@ pub fn review(
     filter: Filter,
     hiding: Hiding,
 ) -> Result<()> {
-    Place::Review(Box::new(review::OpenReview::new(study, revealed, reviewer, filter, hiding)?)).visit()
+    NextScreen::Review(Box::new(review::OpenReview::new(study, revealed, reviewer, filter, hiding)?)).visit()
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use foldhash::HashMap;
 
 use super::cards;
+use super::giveaway::{self, Giveaway};
 use super::values::ValueReader;
 use crate::codebook::SectionSpec;
 use crate::population::{
@@ -28,6 +29,8 @@ pub struct AttachRequest {
     /// With none, the file holds text.
     pub rules: Vec<(String, FieldPath)>,
     pub aliases: Vec<(String, String)>,
+    /// Attach text although it gives a rule away.
+    pub allow_giveaway: bool,
 }
 
 pub struct Attached {
@@ -47,6 +50,12 @@ pub fn attach(study: &Study, request: &AttachRequest, progress: Progress) -> Res
     let changed = if request.rules.is_empty() {
         let (cards, changed, fields) = with_text(study, &sample, &matched, request, &mut warnings)?;
         if changed > 0 {
+            let giveaways = giveaways(study, &sample, &cards);
+            if !request.allow_giveaway {
+                giveaway::refuse(&giveaways)?;
+            }
+            giveaways.iter().try_for_each(|found| study.record(found.event()))?;
+            warnings.extend(giveaways.iter().map(Giveaway::to_string));
             revising.attach_text(&cards, fields)?;
         }
         changed
@@ -255,7 +264,6 @@ fn with_text(
     let bare =
         lacking_text(&deck).map(|card| &sample.key[card]).filter(|entry| !answered.contains(&entry.card));
     warnings.extend(name_cards(bare).map(|cards| format!("coding waits for the text of {cards}")));
-    warnings.extend(giveaways(study, sample, &deck));
     Ok((deck, changed.len(), specs.into_iter().map(|spec| spec.field).collect()))
 }
 
@@ -274,13 +282,13 @@ fn merge(sections: &mut Vec<Section>, new: Vec<Section>) -> bool {
     *sections != before
 }
 
-fn giveaways(study: &Study, sample: &Sample, deck: &[Card]) -> Vec<String> {
+fn giveaways(study: &Study, sample: &Sample, deck: &[Card]) -> Vec<Giveaway> {
     let of_rule = |rule: &Rule| {
         let question = &study.codebook().questions[study.codebook().position(&rule.question)?];
         let with_text = deck.iter().zip(&sample.key).filter(|(card, _)| !card.sections.is_empty());
         let classes =
             with_text.map(|(card, entry)| (&card.sections[..], question.text(&entry.rule(question))));
-        Some(cards::giveaways(&rule.field, &classes.collect::<Vec<_>>()))
+        Some(giveaway::in_sections(&rule.field, &classes.collect::<Vec<_>>()))
     };
     sample.design.rules.iter().filter_map(of_rule).flatten().collect()
 }

@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use foldhash::HashMap;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::codebook::{Codebook, SectionSpec};
 use crate::population::{Decimal, Number, Row};
 use crate::study::Section;
-use crate::text::{Error, FieldPath, Object, Result, counted, fold_name, readable, scalar_text};
+use crate::text::{Error, FieldPath, Object, Result, fold_name, readable, scalar_text};
 
 /// The most bytes in a value that the key keeps.
 const LONGEST_KEY_FIELD: usize = 160;
@@ -123,68 +122,4 @@ pub fn set_field(fields: &mut BTreeMap<String, String>, field: &FieldPath, value
     let folded = fold_name(field.as_str());
     fields.retain(|name, _| fold_name(name) != folded);
     fields.extend((!value.is_empty()).then(|| (field.to_string(), value.to_owned())));
-}
-
-/// Warnings for sections from which a coder could tell a rule's class. `cards` holds each card's
-/// sections and the rule's value as text, empty where it abstains.
-pub fn giveaways(rule: &FieldPath, cards: &[(&[Section], String)]) -> Vec<String> {
-    /// Fewer cards than this can agree by chance, and more than the most add nothing.
-    const CARDS: std::ops::RangeInclusive<usize> = 10..=500;
-    let cards: Vec<_> = cards.iter().filter(|(_, class)| !class.is_empty()).take(*CARDS.end()).collect();
-    let classes: Vec<&str> = cards.iter().map(|(_, class)| class.as_str()).collect();
-    let by_chance = most_common(classes.iter().copied());
-    if cards.len() < *CARDS.start() || by_chance == cards.len() {
-        return Vec::new();
-    }
-    let warning = |(position, section): (usize, &Section)| {
-        let texts: Vec<&str> = cards
-            .iter()
-            .map(|(sections, _)| sections.get(position).map_or("", |section| &section.text))
-            .collect();
-        let told = named(&texts, &classes).max(foretold(&texts, &classes));
-        // It must remove nine tenths of the errors made by always guessing the commonest class.
-        ((cards.len() - told) * 10 <= cards.len() - by_chance).then(|| {
-            let (title, of) = (&section.title, counted(cards.len(), "row"));
-            format!("the section `{title}` all but gives the rule `{rule}` away: it tells the class of {told} of {of}")
-        })
-    };
-    cards[0].0.iter().enumerate().filter_map(warning).collect()
-}
-
-fn most_common<'a>(values: impl Iterator<Item = &'a str>) -> usize {
-    let mut counts = HashMap::<&str, usize>::default();
-    values.for_each(|value| *counts.entry(value).or_default() += 1);
-    counts.into_values().max().unwrap_or(0)
-}
-
-/// How many texts start, or end, their mentions of classes with their own.
-fn named(texts: &[&str], classes: &[&str]) -> usize {
-    let words = |text: &str| {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
-    };
-    let names: HashMap<&str, String> = classes.iter().map(|&class| (class, words(class))).collect();
-    let (mut first, mut last) = (0, 0);
-    for (text, own) in texts.iter().zip(classes) {
-        // A label that leaks stands near one end of the text.
-        let (start, end) =
-            (text.floor_char_boundary(200), text.ceil_char_boundary(text.len().saturating_sub(200)));
-        let (start, end) = (words(&text[..start]), words(&text[end..]));
-        let earliest = names
-            .iter()
-            .filter_map(|(class, name)| Some((start.find(name)?, usize::MAX - name.len(), class)));
-        let latest =
-            names.iter().filter_map(|(class, name)| Some((end.rfind(name)? + name.len(), name.len(), class)));
-        first += usize::from(earliest.min().is_some_and(|(.., class)| class == own));
-        last += usize::from(latest.max().is_some_and(|(.., class)| class == own));
-    }
-    first.max(last)
-}
-
-/// How many classes follow from a text that takes few values. A value met once foretells nothing.
-fn foretold(texts: &[&str], classes: &[&str]) -> usize {
-    let mut by_text = HashMap::<&str, Vec<&str>>::default();
-    texts.iter().zip(classes).for_each(|(text, class)| by_text.entry(text).or_default().push(class));
-    let repeated = by_text.into_values().filter(|classes| classes.len() > 1);
-    repeated.map(|classes| most_common(classes.into_iter())).sum()
 }

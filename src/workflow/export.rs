@@ -1,11 +1,10 @@
 //! A study's sample, answers or final values as rows.
 
-use std::collections::HashMap;
-
+use super::giveaway;
 use super::records::{Format, Record, own_column, render};
 use crate::codebook::Codebook;
 use crate::model::{AnswerTable, CardIndex, Origin};
-use crate::study::{Access, Coder, Event, KeyEntry, Revealed, Sample, Study, codebook_version};
+use crate::study::{Access, Coder, Event, KeyEntry, Revealed, Study, codebook_version};
 use crate::text::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -45,7 +44,7 @@ fn sample(study: &Study) -> Result<Vec<Record>> {
     if !is_open {
         study.record(Event::SampleExported)?;
     }
-    let shows_strata = is_open || !strata_give_a_rule_away(&sample);
+    let shows_strata = is_open || !giveaway::in_strata(&sample.design, &sample.key);
     let ruled = codebook
         .questions
         .iter()
@@ -58,19 +57,6 @@ fn sample(study: &Study) -> Result<Vec<Record>> {
         record
     };
     Ok(sample.key.iter().map(record).collect())
-}
-
-/// Whether the strata are a rule's classes, under the rule's own field or any other.
-fn strata_give_a_rule_away(Sample { design, key }: &Sample) -> bool {
-    let Some(field) = &design.strata_field else { return false };
-    design.rules.iter().any(|rule| {
-        let mut class_of = HashMap::new();
-        let mut classes = key.iter().map(|entry| (&entry.stratum, entry.rules.get(&rule.question)));
-        let one_class_each =
-            classes.all(|(stratum, class)| *class_of.entry(stratum).or_insert(class) == class);
-        let first = class_of.values().next();
-        field.overlaps(&rule.field) || (one_class_each && class_of.values().any(|class| Some(class) != first))
-    })
 }
 
 fn key_record(beside: &Codebook, entry: &KeyEntry, with_stratum: bool) -> Record {

@@ -10,8 +10,8 @@ use crate::codebook::Codebook;
 use crate::draw::{Start, Walk};
 use crate::population::{Progress, Source};
 use crate::study::{
-    Design, Method, NewCard, NewStudy, Order, Plan, Quota, Sample, SampleSize, Seating, Stratum, Study,
-    check_vacant,
+    Design, Event, Method, NewCard, NewStudy, Order, Plan, Quota, Sample, SampleSize, Seating, Stratum,
+    Study, check_vacant,
 };
 use crate::text::{Error, Result, counted};
 
@@ -182,6 +182,7 @@ fn overridden(old: Plan, new: Plan) -> Plan {
         groups: either(new.groups, old.groups),
         show,
         attach_later,
+        allow_giveaway: new.allow_giveaway || old.allow_giveaway,
     }
 }
 
@@ -207,7 +208,10 @@ fn same_cards(
     }
     carry_recipe(&mut design, earlier, &request.out, hits.map(|_| &cards[..]));
     let study = NewStudy { codebook, design, cards, seating };
-    Ok(Prepared { study, preview: None, rows_read: None, warnings: Vec::new() })
+    // The same cards show what they showed before.
+    let events = earlier.log()?.into_iter().map(|logged| logged.event);
+    let log = events.filter(|event| matches!(event, Event::RuleShown { .. })).collect();
+    Ok(Prepared { study, preview: None, rows_read: None, log, warnings: Vec::new() })
 }
 
 fn subsample_size(request: &RecodeRequest) -> Result<Option<u64>> {

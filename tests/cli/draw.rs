@@ -197,18 +197,33 @@ fn a_rules_field_is_never_shown() {
 }
 
 #[test]
-fn a_field_that_gives_the_rule_away_is_pointed_out() {
+fn a_field_that_gives_the_rule_away_stops_the_draw_unless_the_user_insists() {
     let (sandbox, mut rows) = (Sandbox::new(), rows(60));
     for row in &mut rows {
         row["title"] = format!("[{}] {}", row["rule"], row["text"]).into();
         row["icon"] = if row["rule"] == "yes" { "+" } else { "-" }.into();
     }
     sandbox.write("p.jsonl", lines(&rows));
-    let said = sandbox
-        .ok("draw p.jsonl -n 5 --ask v=yes,no --rule v=rule --show title,icon,text,layer --out s")
-        .stderr;
+    let line =
+        "draw p.jsonl -n 5 --ask v=yes,no --rule v=rule --show title,icon,text,layer --coders a --out s";
+    sandbox.fails(line, &["`title` all but gives", "`icon` all but gives", "--allow-giveaway"]);
+    let said = sandbox.ok(&format!("{line} --allow-giveaway")).stderr;
     assert_says(&said, &["`title` all but gives the rule `rule` away", "`icon` all but gives"]);
     assert_eq!(said.matches("warning").count(), 2, "{said}");
+    sandbox.code("s", "a", |_| serde_json::json!({ "v": "yes" }));
+    assert_says(
+        &sandbox.ok("report s").stdout,
+        &["could tell the class of the rule `rule` from the section `icon`"],
+    );
+
+    sandbox.ok("draw p.jsonl -n 30 --ask v=yes,no --rule v=rule --attach-later --out t");
+    sandbox.fails("attach t p.jsonl --show icon", &["`icon` all but gives", "--allow-giveaway"]);
+    sandbox.ok("attach t p.jsonl --show icon --allow-giveaway");
+    assert_says(&sandbox.read("t/log.jsonl"), &["rule_shown"]);
+    let summary = sandbox
+        .ok("draw p.jsonl -n 30 --ask v=yes,no --rule v=rule --show text --strata icon --out u")
+        .stderr;
+    assert!(!summary.contains("of hits"), "{summary}");
 }
 
 #[test]

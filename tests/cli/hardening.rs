@@ -3,6 +3,7 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
+use blindcode::codebook::Gaps;
 use blindcode::draw::Stream;
 use blindcode::population::{ReadOptions, Source};
 use blindcode::study::{Access, Study};
@@ -206,7 +207,7 @@ fn whatever_is_accepted_of_a_mangled_reply_is_a_valid_answer() {
         let table = replies::keyed_rows(Source::memory("reply", splice(&reply, &damage)), &options, "card");
         let checked = table.and_then(|table| submit::check(&blind, &table.rows, &terms));
         for (_, answer) in checked.map(|checked| checked.answers).unwrap_or_default() {
-            prop_assert_eq!(blind.codebook.accept(&answer, false).ok(), Some(answer));
+            prop_assert_eq!(blind.codebook.accept(&answer, Gaps::Refused).ok(), Some(answer));
         }
     });
 }

@@ -201,3 +201,19 @@ fn a_models_answers_are_reported_as_model_labelled() {
     sandbox.ok("submit s --coder ann a.json --model tiny-1 --seal");
     assert_says(&sandbox.ok("report s --format md").stdout, &["model-labelled", "tiny-1"]);
 }
+
+#[test]
+fn packs_of_every_format_keep_to_the_size_limit_and_come_close_to_it() {
+    let sandbox = files();
+    let pieces = ["plain ", "\"quoted\" ", "a,b; ", "line\n", "=1+1 ", "é界 ", "``` "];
+    let row = |n: usize| json!({ "id": n, "text": pieces[n % 7].repeat(1 + n * 5 % 23) });
+    sandbox.write("odd.jsonl", (0..200).map(|n| format!("{}\n", row(n))).collect::<String>());
+    sandbox.ok("draw odd.jsonl --codebook book.toml --design census --out s");
+    for format in ["md", "json", "csv"] {
+        for batch in 1..=2 {
+            let line = format!("pack s --coder ann --format {format} --max-bytes 7000 --batch {batch}");
+            let size = sandbox.ok(&line).stdout.len();
+            assert!((6400..=7000).contains(&size), "{format}, batch {batch}: {size}");
+        }
+    }
+}

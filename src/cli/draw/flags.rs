@@ -69,6 +69,9 @@ pub struct DrawFlags {
     /// Draw cards with no text, to be added by `blindcode attach`
     #[arg(long, conflicts_with = "show", help_heading = CARDS)]
     attach_later: bool,
+    /// Draw although a shown field gives a rule away; the report says so
+    #[arg(long, help_heading = CARDS)]
+    allow_giveaway: bool,
     /// The coders' names, or a number of seats that any name can claim [default: 2]
     #[arg(long, value_name = "A,B|N", help_heading = CARDS)]
     pub coders: Option<String>,
@@ -118,6 +121,7 @@ impl DrawFlags {
             groups: self.group,
             show: self.show,
             attach_later: self.attach_later,
+            allow_giveaway: self.allow_giveaway,
         };
         (plan, Lists { joins: self.join, exclude: self.exclude, ids: self.ids })
     }

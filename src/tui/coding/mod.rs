@@ -16,14 +16,14 @@ pub use state::Coding;
 use state::{CodingEffect, CodingOverlay};
 
 use super::keys::Action;
-use super::place::Place;
+use super::navigation::NextScreen;
 use super::screen::{Host, Screen};
 use super::terminal::Terminal;
 use crate::study::Desk;
 use crate::text::Result;
 use crate::workflow::coding::Sealing;
 
-pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
+pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<NextScreen> {
     let blind = desk.blind();
     let mut host = Host::new(Coding::new(blind));
     if blind.answers.iter().all(Option::is_none) && blind.torn.is_none() && !blind.codebook.guide.is_empty() {
@@ -32,8 +32,8 @@ pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
     loop {
         match terminal.ask(&mut host) {
             Ok(Some(effect)) => {
-                if let Some(place) = perform(&mut host.screen, &mut desk, effect) {
-                    return place.leaving(host.screen.work.unsaved_work());
+                if let Some(next) = perform(&mut host.screen, &mut desk, effect) {
+                    return next.leaving(host.screen.work.unsaved_work());
                 }
             }
             Ok(None) => look_for_revision(&mut host.screen, &mut desk),
@@ -49,7 +49,7 @@ pub fn run(terminal: &mut Terminal, mut desk: Desk) -> Result<Place> {
 }
 
 /// Returns where to go, if the effect ends the screen.
-fn perform(coding: &mut Coding, desk: &mut Desk, effect: CodingEffect) -> Option<Place> {
+fn perform(coding: &mut Coding, desk: &mut Desk, effect: CodingEffect) -> Option<NextScreen> {
     match effect {
         CodingEffect::Write(change) => {
             let result = change.write(desk);
@@ -57,14 +57,14 @@ fn perform(coding: &mut Coding, desk: &mut Desk, effect: CodingEffect) -> Option
         }
         CodingEffect::Seal => {
             match coding.work.seal(desk) {
-                Ok(Sealing::Sealed) => return Some(Place::Waiting(desk.study().clone())),
+                Ok(Sealing::Sealed) => return Some(NextScreen::Waiting(desk.study().clone())),
                 Ok(Sealing::Revised) => coding.revise(desk.blind()),
                 Err(error) => coding.notice = Some(error.into()),
             }
             None
         }
-        CodingEffect::Leave => Some(Place::Back),
-        CodingEffect::Quit => Some(Place::Exit),
+        CodingEffect::Leave => Some(NextScreen::Back),
+        CodingEffect::Quit => Some(NextScreen::Exit),
     }
 }
 

@@ -5,7 +5,7 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use proptest::prelude::*;
 
 use super::{Coding, CodingEffect};
-use crate::codebook::{Answer, BUNDLED, Codebook, Reply, Value};
+use crate::codebook::{Answer, BUNDLED, Codebook, Gaps, Reply, Value};
 use crate::study::{Blind, Recorded, Standing};
 use crate::text::Error;
 use crate::tui::trial::{self, EVERY_KIND, HOSTILE, Trial};
@@ -56,7 +56,7 @@ impl Book {
         let result = if self.is_full.get() { Err(Error::new("no space left")) } else { Ok(()) };
         if result.is_ok() {
             self.answers.borrow_mut()[card] =
-                answer.map(|answer| self.codebook().accept(&answer, false).unwrap());
+                answer.map(|answer| self.codebook().accept(&answer, Gaps::Refused).unwrap());
         }
         coding.written(result, Instant::now()).into_iter().for_each(|effect| self.perform(coding, effect));
     }

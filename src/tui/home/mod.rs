@@ -13,7 +13,7 @@ use state::{Effect, Overlay};
 pub use state::{Home, Listed};
 
 use super::look::Notice;
-use super::place::Place;
+use super::navigation::NextScreen;
 use super::screen::Host;
 use super::terminal::Terminal;
 use super::widgets::paths::whole_path;
@@ -31,7 +31,7 @@ pub struct Arrival {
     pub drawn: Option<PathBuf>,
 }
 
-pub fn run(terminal: &mut Terminal, arrival: Arrival) -> Result<Place> {
+pub fn run(terminal: &mut Terminal, arrival: Arrival) -> Result<NextScreen> {
     let mut host =
         Host::new(Home::new(Recent::with_current_folder().studies.into_iter().map(look_at).collect()));
     if let Some(folder) = arrival.drawn {
@@ -41,7 +41,7 @@ pub fn run(terminal: &mut Terminal, arrival: Arrival) -> Result<Place> {
     loop {
         let (effect, home) = (terminal.ask(&mut host)?, &mut host.screen);
         match effect.map(|effect| perform(home, effect)) {
-            Some(Ok(Some(place))) => return Ok(place),
+            Some(Ok(Some(next))) => return Ok(next),
             Some(Ok(None)) => {}
             Some(Err(error)) => home.refused(error),
             None => {
@@ -61,14 +61,14 @@ fn offer(home: &mut Home, folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn perform(home: &mut Home, effect: Effect) -> Result<Option<Place>> {
+fn perform(home: &mut Home, effect: Effect) -> Result<Option<NextScreen>> {
     Ok(Some(match effect {
-        Effect::Code(folder, coder) => Place::coding(&Study::open(&folder)?, &coder)?,
-        Effect::Review(folder) => Place::revealing(&folder, Place::review)?,
-        Effect::Report(folder) => Place::revealing(&folder, Place::report)?,
-        Effect::Demo => demo::open().and_then(|(study, coder)| Place::coding(&study, &coder))?,
-        Effect::NewStudy => Place::NewStudy,
-        Effect::Quit => Place::Exit,
+        Effect::Code(folder, coder) => NextScreen::coding(&Study::open(&folder)?, &coder)?,
+        Effect::Review(folder) => NextScreen::revealing(&folder, NextScreen::review)?,
+        Effect::Report(folder) => NextScreen::revealing(&folder, NextScreen::report)?,
+        Effect::Demo => demo::open().and_then(|(study, coder)| NextScreen::coding(&study, &coder))?,
+        Effect::NewStudy => NextScreen::NewStudy,
+        Effect::Quit => NextScreen::Exit,
         Effect::Open(folder) => return offer(home, &folder).map(|()| None),
         Effect::ChangeSeats(folder, change) => {
             let seat = change.make(&Study::open(&folder)?)?;

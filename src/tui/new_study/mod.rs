@@ -17,7 +17,7 @@ use state::{Effect, FormOverlay};
 
 use super::home::Arrival;
 use super::look::Notice;
-use super::place::Place;
+use super::navigation::NextScreen;
 use super::screen::Host;
 use super::terminal::Terminal;
 use crate::codebook::{BUNDLED, Codebook};
@@ -28,13 +28,13 @@ use crate::workflow::draw::{Prepared, fresh_seed, prepare, survey, vacant_folder
 
 const REDRAW: Duration = Duration::from_millis(100);
 
-pub fn run(terminal: &mut Terminal) -> Result<Place> {
+pub fn run(terminal: &mut Terminal) -> Result<NextScreen> {
     let bundled = BUNDLED.iter().map(|(name, _)| Ok((*name, Codebook::load(Path::new(name))?)));
     let mut host = Host::new(Form::new(bundled.collect::<Result<_>>()?, fresh_seed()));
     let mut effect = Some(Effect::ReadFolder);
     loop {
         match effect.map(|effect| perform(terminal, &mut host, effect)) {
-            Some(Ok(Some(place))) => return Ok(place),
+            Some(Ok(Some(next))) => return Ok(next),
             Some(Err(error)) => host.screen.refused(error),
             Some(Ok(None)) | None => {}
         }
@@ -42,7 +42,7 @@ pub fn run(terminal: &mut Terminal) -> Result<Place> {
     }
 }
 
-fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: Effect) -> Result<Option<Place>> {
+fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: Effect) -> Result<Option<NextScreen>> {
     match effect {
         Effect::ReadFolder => {
             if let Some(FormOverlay::Path(picker)) = &mut host.screen.overlay {
@@ -73,13 +73,13 @@ fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: Effect) -> Re
                 counted(drawn.cards, "card"),
                 drawn.design.seed
             ));
-            return Ok(Some(Place::Home(Arrival {
+            return Ok(Some(NextScreen::Home(Arrival {
                 notice: Some(notice),
                 drawn: Some(drawn.study.folder().to_owned()),
             })));
         }
-        Effect::Leave => return Ok(Some(Place::Back)),
-        Effect::Quit => return Ok(Some(Place::Exit)),
+        Effect::Leave => return Ok(Some(NextScreen::Back)),
+        Effect::Quit => return Ok(Some(NextScreen::Exit)),
     }
     Ok(None)
 }

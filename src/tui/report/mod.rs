@@ -8,7 +8,7 @@ mod view;
 use state::Effect;
 pub use state::ReportScreen;
 
-use super::place::Place;
+use super::navigation::NextScreen;
 use super::screen::Host;
 use super::terminal::Terminal;
 use super::widgets::paths::whole_path;
@@ -40,7 +40,7 @@ impl ReportSession {
 pub fn run(
     terminal: &mut Terminal,
     ReportSession { mut host, study, revealed }: ReportSession,
-) -> Result<Place> {
+) -> Result<NextScreen> {
     loop {
         let (effect, screen) = (terminal.ask(&mut host)?, &mut host.screen);
         match effect {
@@ -52,12 +52,12 @@ pub fn run(
                 screen.saved(result.map(|()| whole_path(&path)));
             }
             Some(Effect::Regroup(request)) => screen.regrouped(Report::new(&revealed, &request)),
-            Some(Effect::Review) => match Place::review(&study, revealed.clone()) {
-                Ok(place) => return Ok(place),
+            Some(Effect::Review) => match NextScreen::review(&study, revealed.clone()) {
+                Ok(next) => return Ok(next),
                 Err(error) => screen.notice = Some(error.into()),
             },
-            Some(Effect::Leave) => return Ok(Place::Back),
-            Some(Effect::Quit) => return Ok(Place::Exit),
+            Some(Effect::Leave) => return Ok(NextScreen::Back),
+            Some(Effect::Quit) => return Ok(NextScreen::Exit),
             None => {}
         }
     }

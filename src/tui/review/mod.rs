@@ -13,7 +13,7 @@ pub use state::Review;
 use state::ReviewEffect;
 
 use super::keys::Action;
-use super::place::Place;
+use super::navigation::NextScreen;
 use super::screen::{Host, Screen};
 use super::terminal::Terminal;
 use crate::study::{CoderName, Revealed, RulingDesk, Study};
@@ -48,7 +48,7 @@ impl OpenReview {
     }
 
     /// Returns where to go, if the effect ends the screen.
-    fn perform(&mut self, effect: ReviewEffect) -> Result<Option<Place>> {
+    fn perform(&mut self, effect: ReviewEffect) -> Result<Option<NextScreen>> {
         let review = &mut self.host.screen;
         match (effect, &self.study) {
             (ReviewEffect::SignIn(reviewer), _) => self.sign_in(&reviewer)?,
@@ -57,13 +57,13 @@ impl OpenReview {
                 result.into_iter().for_each(|result| review.written(result));
             }
             (ReviewEffect::Report, Some(study)) => {
-                return Place::report(study, review.work.revealed.clone()).map(Some);
+                return NextScreen::report(study, review.work.revealed.clone()).map(Some);
             }
             (ReviewEffect::Report, None) => {
                 review.warn("A report takes the study, and these are its coders' files alone.")
             }
-            (ReviewEffect::Leave, _) => return Ok(Some(Place::Back)),
-            (ReviewEffect::Quit, _) => return Ok(Some(Place::Exit)),
+            (ReviewEffect::Leave, _) => return Ok(Some(NextScreen::Back)),
+            (ReviewEffect::Quit, _) => return Ok(Some(NextScreen::Exit)),
         }
         Ok(None)
     }
@@ -76,10 +76,10 @@ impl OpenReview {
     }
 }
 
-pub fn run(terminal: &mut Terminal, mut open: OpenReview) -> Result<Place> {
+pub fn run(terminal: &mut Terminal, mut open: OpenReview) -> Result<NextScreen> {
     loop {
         match terminal.ask(&mut open.host).map(|effect| effect.map(|effect| open.perform(effect))) {
-            Ok(Some(Ok(Some(place)))) => return place.leaving(open.host.screen.unsaved_work()),
+            Ok(Some(Ok(Some(next)))) => return next.leaving(open.host.screen.unsaved_work()),
             Ok(Some(Err(error))) => open.host.screen.refused(error),
             Ok(_) => {}
             Err(error) => {

@@ -23,10 +23,13 @@ pub use summary::{Chances, DrawSummary, FrameCounts};
 pub use survey::{FieldSurvey, Survey, expected_hits, survey, vacant_folder};
 
 use super::cards;
+use super::giveaway::{self, Giveaway};
 use crate::codebook::Codebook;
 use crate::population::Progress;
 use crate::stats::margin_for_cards;
-use crate::study::{Design, Joining, Method, NewStudy, Plan, Recipe, Seating, Section, Study, check_vacant};
+use crate::study::{
+    Design, Event, Joining, Method, NewStudy, Plan, Recipe, Seating, Section, Study, check_vacant,
+};
 use crate::text::{Error, Result};
 
 /// A study that is ready to be written.
@@ -36,6 +39,8 @@ pub struct Prepared {
     pub preview: Option<Vec<Section>>,
     /// With those that filters and exclusions removed; `None` if no population was read.
     pub rows_read: Option<u64>,
+    /// What the study's log starts with.
+    pub log: Vec<Event>,
     pub warnings: Vec<String>,
 }
 
@@ -51,7 +56,9 @@ impl Prepared {
     pub fn create(self, out: &Path) -> Result<Drawn> {
         let (design, cards) = (self.study.design.clone(), self.study.cards.len());
         Ok(Drawn {
-            study: Study::create(out, self.study)?,
+            study: Study::create_with(out, self.study, |study| {
+                self.log.into_iter().try_for_each(|event| study.record(event))
+            })?,
             design,
             cards,
             rows_read: self.rows_read,
@@ -106,8 +113,13 @@ impl Job {
             self.exclusions.push(Exclusion::read(path)?);
         }
         let excluded = self.exclusions.iter().flat_map(|list| &list.ids).map(ToString::to_string).collect();
-        let Run { mut design, cards, undrawn, rows_read, digests, mut warnings } =
+        let Run { mut design, cards, undrawn, rows_read, digests, giveaways, mut warnings } =
             run::run(&recipe, &self.sources, &excluded, Purpose::Draw, progress)?;
+        if !recipe.plan.allow_giveaway {
+            giveaway::refuse(&giveaways)?;
+        }
+        warnings.extend(giveaways.iter().map(Giveaway::to_string));
+        let log = giveaways.iter().map(Giveaway::event).collect();
         for exclusion in &self.exclusions {
             warnings.extend(exclusion.check(&design)?);
         }
@@ -122,7 +134,7 @@ impl Job {
             .collect();
         design.recipe = Some(recipe);
         let study = NewStudy { codebook: self.codebook, design, cards, seating: self.seating };
-        Ok(Prepared { study, preview: undrawn, rows_read: Some(rows_read), warnings })
+        Ok(Prepared { study, preview: undrawn, rows_read: Some(rows_read), log, warnings })
     }
 
     /// The recipe, but for its files.

@@ -11,7 +11,8 @@ use crate::model::FrameSize;
 use crate::population::{Index, Row, SortKey, title_warning};
 use crate::study::{Design, Method, NewCard, Quota, Recipe, SampleSize};
 use crate::text::{Error, FieldPath, Result, counted, fold_name, shell_word, some_of, suggest, thousands};
-use crate::workflow::cards::{giveaways, sections};
+use crate::workflow::cards::sections;
+use crate::workflow::giveaway::{self, Giveaway};
 
 fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     some_of(names.into_iter().map(|name| format!("`{name}`")))
@@ -188,16 +189,20 @@ pub(super) fn on_cards(
             counted(cards.len(), "card")
         ));
     }
+    Ok(warnings)
+}
+
+pub(super) fn giveaways(recipe: &Recipe, reader: &Reader, rows: &BTreeMap<u32, Row>) -> Vec<Giveaway> {
     // The first rows of the file join the cards, so that a small sample is enough to tell.
     let drawn: foldhash::HashSet<_> = rows.values().map(|row| row.place.to_string()).collect();
     let undrawn = reader.head.iter().filter(|row| !drawn.contains(&row.place.to_string()));
     let judged: Vec<&Row> = rows.values().step_by(rows.len().div_ceil(300)).chain(undrawn).collect();
     let shown: Vec<_> = judged.iter().map(|row| sections(&recipe.sections, &row.fields)).collect();
-    for (_, field) in &recipe.plan.rules {
+    let of_rule = |(_, field): &(String, FieldPath)| {
         let classes = judged.iter().map(|row| field.text(&row.fields).unwrap_or_default());
-        warnings.extend(giveaways(field, &shown.iter().map(Vec::as_slice).zip(classes).collect::<Vec<_>>()));
-    }
-    Ok(warnings)
+        giveaway::in_sections(field, &shown.iter().map(Vec::as_slice).zip(classes).collect::<Vec<_>>())
+    };
+    recipe.plan.rules.iter().flat_map(of_rule).collect()
 }
 
 /// A field to show that no row has is an error if it was typed for this draw. A codebook may have

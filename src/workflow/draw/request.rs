@@ -105,6 +105,7 @@ impl CommandLine {
         self.pairs("--alias", &plan.aliases);
         self.flag("--show", commas(&plan.show));
         self.0.extend(plan.attach_later.then(|| "--attach-later".to_owned()));
+        self.0.extend(plan.allow_giveaway.then(|| "--allow-giveaway".to_owned()));
         self.flag("--where", &plan.filters);
         self.flag("--group", &plan.groups);
         match &plan.order {

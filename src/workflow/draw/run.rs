@@ -18,6 +18,7 @@ use crate::study::{
     Design, Excluded, Joining, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Stratum,
 };
 use crate::text::{Error, FieldPath, Result};
+use crate::workflow::giveaway::Giveaway;
 use crate::workflow::{cards, totals_row};
 
 /// The files of a recipe, wherever they are now.
@@ -35,6 +36,7 @@ pub struct Run {
     pub rows_read: u64,
     /// The digests of the population's files, and then of the joined ones.
     pub digests: Vec<String>,
+    pub giveaways: Vec<Giveaway>,
     pub warnings: Vec<String>,
 }
 
@@ -82,7 +84,9 @@ pub fn run(
     let carded = picks.iter().map(|pick| pick.unit.row).chain(undrawn);
     let builder = Builder::new(recipe, &reader, &groups, &index, carded, &last_rows)?;
     let cards = picks.par_iter().map(|pick| builder.card(pick)).collect::<Result<Vec<_>>>()?;
+    let mut giveaways = Vec::new();
     if purpose == Purpose::Draw {
+        giveaways = notices::giveaways(recipe, &reader, &builder.rows);
         warnings.extend(notices::on_strata(recipe, &design, &names));
         warnings.extend(notices::on_cards(recipe, &reader, &index, &builder.rows, &cards)?);
     }
@@ -92,7 +96,7 @@ pub fn run(
     design.digest = Some(population_digest(recipe, &index.files));
     let digests = files().map(|file| file.digest.clone()).collect();
     let undrawn = undrawn.map(|row| builder.sections(row));
-    Ok(Run { design, cards, undrawn, rows_read: index.rows().into(), digests, warnings })
+    Ok(Run { design, cards, undrawn, rows_read: index.rows().into(), digests, giveaways, warnings })
 }
 
 struct Selection<'frame> {

@@ -3,7 +3,8 @@
 use super::{Drawn, margin};
 use crate::model::{FrameSize, Totals};
 use crate::study::{CoderName, Design, Method, Stratum};
-use crate::text::{FieldList, FieldPath, Result};
+use crate::text::{FieldPath, Result};
+use crate::workflow::giveaway;
 
 pub struct DrawSummary<'drawn> {
     /// `None` where no population was read.
@@ -49,8 +50,7 @@ impl Drawn {
             let chances = chances(design, counts.drawable);
             (counts, chances)
         });
-        let may_be_shown = |fields: &FieldList| design.rules.iter().all(|rule| !fields.overlaps(&rule.field));
-        if !design.strata_field.as_ref().is_some_and(may_be_shown) {
+        if design.strata_field.is_none() || giveaway::in_strata(design, &self.study.sample()?.key) {
             strata.clear();
         }
         Ok(DrawSummary {

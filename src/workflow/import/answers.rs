@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::gather::CardRows;
 use super::layout::{CoderColumns, Layout};
-use crate::codebook::{Answer, Codebook, Kind, Question, Reply, Value};
+use crate::codebook::{Answer, Codebook, Gaps, Kind, Question, Reply, Value};
 use crate::population::Row;
 use crate::study::RowId;
 use crate::text::{Error, FieldPath, Place, Problems, Result, readable, shell_flag};
@@ -166,7 +166,7 @@ impl<'a> AnswerReader<'a> {
                     .push(fault.about(&format!("`{}`: ", columns.values[question])).at(row.place.clone()));
             }
         };
-        self.codebook.accept(&stated, true).map_err(note_faults).ok()
+        self.codebook.accept(&stated, Gaps::Allowed).map_err(note_faults).ok()
     }
 }
 

@@ -5,11 +5,13 @@ use std::str::FromStr;
 
 use rayon::prelude::*;
 
-use super::{Format, render};
-use crate::codebook::Codebook;
+use super::{Format, card_json, markdown, render, sheet};
 use crate::study::{Blind, Card};
 
 const MOST_BATCHES: usize = 1_000_000;
+
+/// How far a card's lines are indented in a JSON pack.
+const JSON_INDENT: usize = 4;
 
 /// `2/4`, or `2` where a size limit decides how many there are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,17 +77,19 @@ pub fn cut(blind: &Blind, format: Format, limits: Limits) -> Vec<Range<usize>> {
 /// The bytes that every pack has, and those that each card adds.
 fn sizes(blind: &Blind, format: Format) -> (usize, Vec<usize>) {
     let Some(first) = blind.cards.first() else { return (0, Vec::new()) };
-    // A card costs what a second copy of it would.
-    let cost = |codebook: &Codebook, card: &Card| {
-        render(codebook, &[card, card], format, &[]).len() - render(codebook, &[card], format, &[]).len()
+    let codebook = &blind.codebook;
+    let own_bytes = |card: &Card| match format {
+        Format::Md => markdown::card(codebook, card).len(),
+        Format::Csv => sheet::card_bytes(card),
+        Format::Json => {
+            let json = format!("{:#}", card_json(codebook, card));
+            json.len() + JSON_INDENT * json.lines().count()
+        }
     };
-    // The guide and the questions add the same to each card, so they are written out for the first alone.
-    let mut bare = blind.codebook.clone();
-    bare.guide.clear();
-    bare.questions.clear();
-    let first_cost = cost(&blind.codebook, first);
-    let fixed = render(&blind.codebook, &[first], format, &[]).len() - first_cost;
+    // The guide and the questions add the same to each card, which a second copy of the first shows.
+    let alone = render(codebook, &[first], format, &[]).len();
+    let first_cost = render(codebook, &[first, first], format, &[]).len() - alone;
     // The one byte more is for the count of cards, which gains digits.
-    let extra = first_cost - cost(&bare, first) + 1;
-    (fixed, blind.cards.par_iter().map(|card| cost(&bare, card) + extra).collect())
+    let extra = first_cost.saturating_sub(own_bytes(first)) + 1;
+    (alone - first_cost, blind.cards.par_iter().map(|card| own_bytes(card) + extra).collect())
 }

@@ -19,9 +19,7 @@ pub(super) fn pack(codebook: &Codebook, cards: &[&Card], errors: &[String]) -> S
         reviewer should know. The reply must fit this JSON Schema:\n\n";
     pack += &fenced(&schema::answers(codebook).to_string(), "json");
     pack += "\n## Cards\n";
-    for card in cards {
-        pack += &format!("\n### Card {}\n{}", card.card, card_sections(codebook, card));
-    }
+    pack.extend(cards.iter().map(|shown| card(codebook, shown)));
     pack += &format!(
         "\n## End of the cards\n\nReply with the JSON for the {} above.\n",
         counted(cards.len(), "card")
@@ -31,6 +29,10 @@ pub(super) fn pack(codebook: &Codebook, cards: &[&Card], errors: &[String]) -> S
         pack += &fenced(&errors.join("\n"), "text");
     }
     pack
+}
+
+pub(super) fn card(codebook: &Codebook, card: &Card) -> String {
+    format!("\n### Card {}\n{}", card.card, card_sections(codebook, card))
 }
 
 /// The guide and the questions with their options.

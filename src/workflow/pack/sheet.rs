@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::markdown::questions_guide;
 use crate::codebook::Codebook;
+use crate::content::plain_text;
 use crate::study::Card;
 use crate::text::{csv_text, fold_name};
 
@@ -50,6 +51,12 @@ pub(super) fn pack(codebook: &Codebook, cards: &[&Card], errors: &[String]) -> S
     let sheet = csv_text([header].into_iter().chain((0..cards.len()).map(row)));
     // Without the byte order mark, Excel reads UTF-8 as its local code page.
     if sheet.is_ascii() { sheet } else { format!("\u{feff}{sheet}") }
+}
+
+/// The bytes that a card's label and text take in its row.
+pub(super) fn card_bytes(card: &Card) -> usize {
+    let texts: Vec<_> = card.sections.iter().map(|section| plain_text(&section.text)).collect();
+    csv_text([[card.card.as_str()].into_iter().chain(texts.iter().flat_map(|text| pieces(text)))]).len()
 }
 
 fn pieces(mut text: &str) -> Vec<&str> {

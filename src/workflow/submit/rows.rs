@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value as Json;
 
-use crate::codebook::{Answer, Codebook, Kind, Question, Reply, Value};
+use crate::codebook::{Answer, Codebook, Gaps, Kind, Question, Reply, Value};
 use crate::population::Row;
 use crate::study::{Blind, Label, Recorded, Tally, conflict};
 use crate::text::{Error, Place, Problems, Result, fold_name, resembles, scalar_text, suggest};
@@ -248,7 +248,7 @@ impl RowChecker<'_> {
         // A value that could not be read is one fault, whatever else hangs on it.
         let is_new =
             |question: usize| !stated.spoilt.iter().any(|&spoilt| codebook.hangs_on(question, spoilt));
-        let accepted = codebook.accept(&answer, false);
+        let accepted = codebook.accept(&answer, Gaps::Refused);
         let faults = accepted.as_ref().err().into_iter().flatten().filter(|(question, _)| is_new(*question));
         stated.faults.extend(faults.map(|(_, fault)| fault.clone()).collect::<Vec<_>>());
         accepted.ok()

@@ -12,7 +12,10 @@ fn drawn(columns: &str, rows: &[(usize, &str)], flags: &str) -> Sandbox {
     let options = r#"[{ id = "y" }, { id = "n" }, { id = "spam", out_of_scope = true }]"#;
     sandbox
         .write("book.toml", format!(r#"question = [{{ id = "q", type = "choice", option = {options} }}]"#));
-    sandbox.ok(&format!("draw rows.csv --codebook book.toml --show text --seed 1 --out s {flags}"));
+    // The text is the answer, so a good rule is one that it gives away.
+    sandbox.ok(&format!(
+        "draw rows.csv --codebook book.toml --show text --allow-giveaway --seed 1 --out s {flags}"
+    ));
     sandbox
 }
 

@@ -9,7 +9,7 @@ use crate::text::{Error, Result};
 use crate::workflow::seats::{self, Opened};
 
 /// A screen with what it needs already open, so that a refusal is shown where it was asked for.
-pub enum Place {
+pub enum NextScreen {
     Home(home::Arrival),
     NewStudy,
     Report(Box<report::ReportSession>),
@@ -23,7 +23,7 @@ pub enum Place {
     Fail(Error),
 }
 
-impl Place {
+impl NextScreen {
     /// The coder's cards, or what follows them once they have sealed.
     pub fn coding(study: &Study, coder: &CoderName) -> Result<Self> {
         Ok(match seats::open(study, coder)? {
@@ -43,9 +43,9 @@ impl Place {
     }
 
     /// The review or the report of a study that is finished.
-    pub fn revealing(folder: &Path, place: fn(&Study, Revealed) -> Result<Self>) -> Result<Self> {
+    pub fn revealing(folder: &Path, next: fn(&Study, Revealed) -> Result<Self>) -> Result<Self> {
         let study = Study::open(folder)?;
-        place(&study, study.reveal(Access::Sealed)?)
+        next(&study, study.reveal(Access::Sealed)?)
     }
 
     /// Going here from a screen whose `unsaved` work is lost by it. To quit so is a failure.
@@ -63,7 +63,8 @@ impl Place {
 
     /// Takes over the terminal, and goes from screen to screen until the user leaves.
     pub fn visit(mut self) -> Result<()> {
-        let (terminal, began_at_home) = (&mut Terminal::open()?, matches!(self, Self::Home(_)));
+        let terminal = &mut Terminal::open()?;
+        let began_at_home = matches!(self, Self::Home(_));
         loop {
             let next = match self {
                 Self::Home(arrival) => home::run(terminal, arrival),
