@@ -39,6 +39,7 @@ pub struct VoidRuling {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "every line but the first is the large one")]
 pub(super) enum ReviewEntry {
     Rulings { format: u32, study: String, reviewer: CoderName },
     Ruling(RulingEntry),

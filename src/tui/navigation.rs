@@ -14,7 +14,7 @@ pub enum NextScreen {
     NewStudy,
     Report(Box<report::ReportSession>),
     Coding(Box<Desk>),
-    Waiting(Study),
+    Waiting(Box<Study>),
     Review(Box<review::OpenReview>),
     /// The home screen if the visit began there, and otherwise the shell.
     Back,
@@ -28,7 +28,7 @@ impl NextScreen {
     pub fn coding(study: &Study, coder: &CoderName) -> Result<Self> {
         Ok(match seats::open(study, coder)? {
             Opened::Cards(desk) => Self::Coding(desk),
-            Opened::Done(study) => Self::Waiting(*study),
+            Opened::Done(study) => Self::Waiting(study),
         })
     }
 
@@ -70,7 +70,7 @@ impl NextScreen {
                 Self::Home(arrival) => home::run(terminal, arrival),
                 Self::NewStudy => new_study::run(terminal),
                 Self::Coding(desk) => coding::run(terminal, *desk),
-                Self::Waiting(study) => waiting::run(terminal, study),
+                Self::Waiting(study) => waiting::run(terminal, *study),
                 Self::Review(open) => review::run(terminal, *open),
                 Self::Report(session) => report::run(terminal, *session),
                 Self::Back if began_at_home => Ok(Self::Home(home::Arrival::default())),

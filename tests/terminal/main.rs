@@ -1,6 +1,7 @@
 //! The screens, in the real program on a real pseudo-terminal.
 #![cfg(unix)]
 
+mod amending;
 mod away;
 mod cards;
 mod coding;

@@ -57,7 +57,7 @@ fn perform(coding: &mut Coding, desk: &mut Desk, effect: CodingEffect) -> Option
         }
         CodingEffect::Seal => {
             match coding.work.seal(desk) {
-                Ok(Sealing::Sealed) => return Some(NextScreen::Waiting(desk.study().clone())),
+                Ok(Sealing::Sealed) => return Some(NextScreen::Waiting(Box::new(desk.study().clone()))),
                 Ok(Sealing::Revised) => coding.revise(desk.blind()),
                 Err(error) => coding.notice = Some(error.into()),
             }

@@ -6,7 +6,7 @@ pub use form::{CardForm, has_marks, is_set, marks, summary};
 use form::{Draft, blank};
 
 use crate::codebook::{Answer, Codebook, Kind, Reply, Value};
-use crate::study::{Blind, Desk, Source, Unanswered};
+use crate::study::{Blind, Card, Desk, Source, Unanswered};
 use crate::text::Result;
 
 /// It is made from a [`Blind`], so it cannot hold the key. Cards go by their position in the seat.
@@ -67,8 +67,12 @@ impl Assignment {
 
     /// Takes over the notes and review marks that were not yet saved when the study was revised.
     pub fn keep_notes_of(&mut self, earlier: Self) {
-        for (form, earlier) in self.forms.iter_mut().zip(earlier.forms) {
-            if earlier.draft.answer != earlier.stored {
+        for earlier in earlier.forms.into_iter().filter(|form| form.draft.answer != form.stored) {
+            // A revision can bring sealed cards back among the others, and a merge can change labels.
+            let likeness =
+                |card: &Card| (card.sections == earlier.card.sections, card.card == earlier.card.card);
+            let alike = self.forms.iter_mut().filter(|form| likeness(&form.card) != (false, false));
+            if let Some(form) = alike.max_by_key(|form| likeness(&form.card)) {
                 form.draft.answer.note = earlier.draft.answer.note;
                 form.draft.answer.flagged = earlier.draft.answer.flagged;
             }

@@ -56,9 +56,16 @@ impl Copy {
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
     wordings: Wordings,
-    /// By label: the text, each coder's option, and the ruling.
-    cards: BTreeMap<String, (String, Vec<Option<usize>>, Option<usize>)>,
+    /// By label.
+    cards: BTreeMap<String, CardOutcome>,
     standings: Vec<Standing>,
+}
+
+#[derive(Debug, PartialEq)]
+struct CardOutcome {
+    row: String,
+    answers: Vec<Option<usize>>,
+    ruling: Option<usize>,
 }
 
 pub struct Team {
@@ -344,7 +351,7 @@ impl Team {
                 model.story(&row)
             );
             assert_eq!(ruling, model.ruling(&row, now), "seed {seed}, under {now:?}:\n{}", model.story(&row));
-            cards.insert(card.card.to_string(), (row, answers, ruling));
+            cards.insert(card.card.to_string(), CardOutcome { row, answers, ruling });
         }
         Outcome {
             wordings: now,
