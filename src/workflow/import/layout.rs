@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use super::gather::CardRows;
 use super::request::ImportRequest;
 use super::sheets::{FINAL, Sheet};
+use super::warning::ImportWarning;
 use crate::codebook::{Codebook, Question};
 use crate::population::Row;
 use crate::study::{CoderName, MOST_SEATS};
@@ -114,7 +115,7 @@ impl CoderColumns {
 pub struct Layout {
     pub coders: Vec<CoderName>,
     pub slots: Vec<CoderColumns>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<ImportWarning>,
     /// One for each sheet.
     by_sheet: Vec<SheetSlots>,
 }
@@ -272,10 +273,7 @@ impl Layout {
                 Some(self.coders.len() - 1)
             }
             None if named.field.is_none() => {
-                self.warnings.push(format!(
-                    "the answers of `{}` are left out, since `--coders` does not list them",
-                    named.name
-                ));
+                self.warnings.push(ImportWarning::UnlistedCoder(named.name));
                 return Ok(());
             }
             None => {

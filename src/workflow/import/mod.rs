@@ -14,12 +14,14 @@ mod read;
 mod request;
 mod sheets;
 mod unread;
+mod warning;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 pub use request::ImportRequest;
 pub use sheets::CodesFile;
+pub use warning::ImportWarning;
 
 use super::review::check_verdicts;
 use crate::codebook::Answer;
@@ -33,7 +35,7 @@ pub struct Imported {
     pub study: Study,
     pub cards: usize,
     pub rulings: usize,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<ImportWarning>,
 }
 
 pub fn import(request: &ImportRequest) -> Result<Imported> {

@@ -8,15 +8,16 @@ use super::key::KeyBuilder;
 use super::layout::{self, Layout};
 use super::request::{FAILED, ImportRequest};
 use super::sheets::Sheet;
+use super::warning::ImportWarning;
 use super::{design, infer, unread};
 use crate::codebook::{Answer, Codebook, Kind};
 use crate::population::ReadOptions;
 use crate::study::{CoderName, Design, NewStudy, RowId, Seating};
-use crate::text::{Problems, Result, counted, some_of};
+use crate::text::{Problems, Result};
 use crate::workflow::values::ValueReader;
 
 /// All that the files hold, checked, and warnings. Their rows are freed before the study is written.
-pub fn read(request: &ImportRequest) -> Result<(NewStudy, Codes, Vec<String>)> {
+pub fn read(request: &ImportRequest) -> Result<(NewStudy, Codes, Vec<ImportWarning>)> {
     let full = request.codebook.as_deref().map(Codebook::load).transpose()?;
     let mut problems = Problems::default();
     let Gathered { mut sheets, ids, options, has_no_ids, ids_are_positions } =
@@ -36,7 +37,7 @@ pub fn read(request: &ImportRequest) -> Result<(NewStudy, Codes, Vec<String>)> {
     let builder = KeyBuilder::new(request, &options, &codebook, &layout, &sheets)?;
     let codes = AnswerReader::new(values, &codebook, &layout, &cards)?.codes(&cards, &mut problems);
     let mut warnings = unread::warnings(request, &questions, &layout, &sheets);
-    warnings.extend(has_no_ids.then(|| "no row has an `id`, so ids are row numbers".to_owned()));
+    warnings.extend(has_no_ids.then_some(ImportWarning::NoIds));
     warnings.extend(layout.warnings.iter().cloned().chain(gaps(&layout, &codes, &cards)));
 
     // Most of the rows' memory holds answers, which have been read. The key takes its place.
@@ -81,7 +82,7 @@ fn number_conventions(
 }
 
 /// Warns of the ids that some coder did not answer. Their cards stay in the study.
-fn gaps(layout: &Layout, codes: &Codes, cards: &IndexMap<RowId, CardRows>) -> Vec<String> {
+fn gaps(layout: &Layout, codes: &Codes, cards: &IndexMap<RowId, CardRows>) -> Vec<ImportWarning> {
     const MOST_CODERS: usize = 5;
     let lacking: Vec<_> = layout
         .coders
@@ -90,17 +91,14 @@ fn gaps(layout: &Layout, codes: &Codes, cards: &IndexMap<RowId, CardRows>) -> Ve
         .filter(|(_, answers)| answers.len() < cards.len())
         .collect();
     if lacking.len() > MOST_CODERS {
-        let names = some_of(lacking.iter().map(|(coder, _)| format!("`{coder}`")));
-        return vec![format!(
-            "{} have no answer for some ids, kept as missing: {names}",
-            counted(lacking.len(), "coder")
+        return vec![ImportWarning::ManyMissingAnswers(
+            lacking.into_iter().map(|(coder, _)| coder.clone()).collect(),
         )];
     }
     let gap = |(coder, answers): (&CoderName, &Vec<(usize, Answer)>)| {
         let is_missing = |card: &usize| answers.binary_search_by_key(card, |(card, _)| *card).is_err();
         let missing = cards.keys().zip(0..).filter(|(_, card)| is_missing(card)).map(|(id, _)| id);
-        let count = counted(cards.len() - answers.len(), "id");
-        format!("`{coder}` has no answer for {count}, kept as missing: {}", some_of(missing))
+        ImportWarning::MissingAnswers { coder: coder.clone(), ids: missing.cloned().collect() }
     };
     lacking.into_iter().map(gap).collect()
 }

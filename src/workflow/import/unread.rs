@@ -4,8 +4,8 @@ use super::gather::suggest_field;
 use super::layout::{CoderColumns, Layout, Mapped};
 use super::request::{FAILED, ImportRequest};
 use super::sheets::Sheet;
-use crate::population::title_warning;
-use crate::text::{Error, FieldPath, Place, Problems, Result, fold_name, listed, some_of};
+use super::warning::ImportWarning;
+use crate::text::{Error, FieldPath, Place, Problems, Result, fold_name, listed};
 
 /// A misspelt name must not pass for a question that nobody answered.
 pub fn check_fields(
@@ -60,7 +60,7 @@ pub fn warnings(
     questions: &[Mapped],
     layout: &Layout,
     sheets: &[Sheet],
-) -> Vec<String> {
+) -> Vec<ImportWarning> {
     let read: Vec<&FieldPath> =
         layout.slots.iter().flat_map(CoderColumns::fields).chain(request.fact_fields()).collect();
     let looks_like_an_answer = |name: &String| {
@@ -69,18 +69,18 @@ pub fn warnings(
             || questions.iter().any(|question| name.ends_with(&format!("_{}", fold_name(&question.name))))
     };
     let warning = |(position, sheet): (usize, &Sheet)| {
-        let file = sheet.file.display();
+        let file = sheet.file.clone();
         if sheet.owner.is_none() && layout.slots.iter().all(|slot| slot.sheet != position) {
             let has_facts = request.fact_fields().any(|field| sheet.has(field));
-            return (!has_facts)
-                .then(|| format!("{file} has no field for any question, so no answer was read from it"));
+            return (!has_facts).then_some(ImportWarning::NoQuestions { file });
         }
         let names = sheet.field_names().into_iter().filter(looks_like_an_answer);
         let unread: Vec<String> =
             names.filter(|name| !read.iter().any(|field| field.overlaps(&name.as_str().into()))).collect();
-        let fields = some_of(unread.iter().map(|name| format!("`{name}`")));
-        (!unread.is_empty()).then(|| format!("not read as answers from {file}: {fields}"))
+        (!unread.is_empty()).then_some(ImportWarning::UnreadFields { file, fields: unread })
     };
-    let titles = sheets.iter().filter_map(|sheet| Some(title_warning(&sheet.file, sheet.table.title_above?)));
-    sheets.iter().enumerate().filter_map(warning).chain(titles).collect()
+    let title = |sheet: &Sheet| {
+        Some(ImportWarning::Title { file: sheet.file.clone(), header_line: sheet.table.title_above? })
+    };
+    sheets.iter().enumerate().filter_map(warning).chain(sheets.iter().filter_map(title)).collect()
 }
