@@ -5,7 +5,7 @@ use super::reading::with_progress;
 use super::shared::StudyArg;
 use crate::text::Result;
 use crate::workflow::export::{What, export};
-use crate::workflow::records::Format;
+use crate::workflow::records::ExportFormat;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  blindcode export study --what final > final.csv")]
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_enum)]
     what: What,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: ExportFormat,
     /// Export answers before every seat is sealed; every later report says so
     #[arg(long)]
     peek: bool,

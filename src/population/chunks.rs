@@ -123,7 +123,8 @@ impl<'input> Chunks<'input> {
     }
 
     fn cut(&mut self, chunk: &mut Chunk) -> Result<usize, SyntaxFault> {
-        let (mut text, rows) = (&chunk.buffer[..chunk.length], &mut chunk.rows);
+        let mut text = &chunk.buffer[..chunk.length];
+        let rows = &mut chunk.rows;
         // A CRLF is never parted, or it would count as two lines.
         if !self.ended {
             text = text.strip_suffix(b"\r").unwrap_or(text);

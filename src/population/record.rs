@@ -132,7 +132,9 @@ impl<'scan> FieldPicker<'scan> {
     }
 
     fn learn(&mut self, spelling: &[u8], text: String) -> Option<usize> {
-        let (index, folded, mut supplies) = (self.names.len(), fold_name(&text), false);
+        let index = self.names.len();
+        let folded = fold_name(&text);
+        let mut supplies = false;
         for (path, suppliers) in self.wanted.0.iter().map(FieldPath::as_str).zip(&mut self.suppliers) {
             if fold_name(path) == folded {
                 suppliers.whole.insert(if path == text { 0 } else { suppliers.whole.len() }, index);

@@ -238,7 +238,8 @@ fn read_spans(file: &TextFile, spans: impl Iterator<Item = RowSpan>) -> io::Resu
             .map(|span| file.seek(SeekFrom::Start(span.offset)).and_then(|_| take(&mut file, span)))
             .collect();
     }
-    let (mut stream, mut at) = (io::BufReader::with_capacity(1 << 18, file.stream(None)?), 0);
+    let mut stream = io::BufReader::with_capacity(1 << 18, file.stream(None)?);
+    let mut at = 0;
     let skip_and_take = |span: RowSpan| {
         io::copy(&mut stream.by_ref().take(span.offset - at), &mut io::sink())?;
         at = span.offset + u64::from(span.length);

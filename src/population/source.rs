@@ -262,7 +262,8 @@ pub fn read_text(source: &Source, options: &ReadOptions) -> Result<String> {
 }
 
 pub fn read_text_up_to(source: &Source, options: &ReadOptions, most: usize) -> Result<String> {
-    let (name, place) = (source.name(), Place::file(source.name()));
+    let name = source.name();
+    let place = Place::file(source.name());
     let text = TextFile::new(Store::new(source)?, options.encoding.as_deref(), name)?;
     let bytes = text.head(most + 1).cannot("read", name)?;
     if bytes.len() > most {

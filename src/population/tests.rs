@@ -150,7 +150,8 @@ fn a_folder_gives_one_row_a_file() {
 
 /// Each row's value for `field` as a scan takes it, which must be what the whole row gives.
 fn scanned(source: &Source, field: &FieldPath) -> Result<Vec<Option<String>>> {
-    let (mut wanted, mut values) = (WantedFields::default(), Vec::new());
+    let mut wanted = WantedFields::default();
+    let mut values = Vec::new();
     let slot = wanted.add(field);
     let population = Population::open(std::slice::from_ref(source), &ReadOptions::default(), &|_, _| ())?;
     let visit = |part: &mut Vec<_>, record: &ScannedRow| {
@@ -233,7 +234,8 @@ proptest! {
         bytes in prop_oneof![9 => damaged(), 1 => prop::collection::vec(any::<u8>(), 0..300)],
         field in prop::sample::select(&["a", "A", "a.b", "n"][..]),
     ) {
-        let (source, field) = (Source::memory("t", &bytes), FieldPath::from(field));
+        let source = Source::memory("t", &bytes);
+        let field = FieldPath::from(field);
         let whole = read_table(&source, &ReadOptions::default());
         let whole = whole.map(|table| table.rows.iter().map(|row| field.text(&row.fields)).collect());
         prop_assert_eq!(scanned(&source, &field).map_err(|error| error.brief()), whole.map_err(|error| error.brief()));

@@ -15,7 +15,7 @@ use crate::text::{self, FieldList, FieldPath, IoContext, Place};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
     pub files: Vec<RecordedFile>,
-    pub joins: Vec<Joining<RecordedFile>>,
+    pub joins: Vec<JoinSpec<RecordedFile>>,
     pub plan: Plan,
     /// The plan's seed, or the fresh one that it was given.
     pub seed: u64,
@@ -47,7 +47,7 @@ pub struct RecordedFile {
 
 /// A file that adds fields to the rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Joining<File> {
+pub struct JoinSpec<File> {
     pub file: File,
     /// The fields that match rows; the id's where empty.
     pub key: Vec<FieldPath>,

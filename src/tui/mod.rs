@@ -3,6 +3,8 @@
 
 mod card;
 mod coding;
+#[cfg(test)]
+mod harness;
 mod help;
 mod home;
 mod keys;
@@ -14,8 +16,6 @@ mod report;
 mod review;
 mod screen;
 mod terminal;
-#[cfg(test)]
-mod trial;
 mod waiting;
 mod widgets;
 

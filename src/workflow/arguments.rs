@@ -5,7 +5,7 @@ use std::path::Path;
 use super::values::Alias;
 use crate::codebook::Kind;
 use crate::population::{Decimal, Source, parse_number};
-use crate::study::{Joining, Quota, SampleSize};
+use crate::study::{JoinSpec, Quota, SampleSize};
 use crate::text::{FieldList, FieldPath};
 
 /// The error says what was expected.
@@ -64,12 +64,12 @@ pub fn alias(text: &str) -> Parsed<Alias> {
 }
 
 /// `FILE`, or `KEY=FILE`.
-pub fn join(text: &str) -> Parsed<Joining<Source>> {
+pub fn join(text: &str) -> Parsed<JoinSpec<Source>> {
     Ok(match text.split_once('=') {
         Some((key, file)) if !Path::new(text).exists() => {
-            Joining { file: Source::path(file), key: FieldList::from(key).fields().to_vec() }
+            JoinSpec { file: Source::path(file), key: FieldList::from(key).fields().to_vec() }
         }
-        _ => Joining { file: Source::path(text), key: Vec::new() },
+        _ => JoinSpec { file: Source::path(text), key: Vec::new() },
     })
 }
 

@@ -245,7 +245,8 @@ fn with_text(
         return Err(error.hint(suggest("", &matched.names, "fields")));
     }
     cards::check_hidden(&specs, sample.design.rules.iter().map(|rule| &rule.field))?;
-    let (mut deck, mut changed) = (study.cards()?, Vec::new());
+    let mut deck = study.cards()?;
+    let mut changed = Vec::new();
     for (&card, &row) in &matched.rows {
         let sections = cards::sections_in_file(&specs, &rows, row);
         let has_text =
@@ -269,7 +270,8 @@ fn with_text(
 
 /// A section replaces the one with its title, or else follows the others. Returns whether that changed anything.
 fn merge(sections: &mut Vec<Section>, new: Vec<Section>) -> bool {
-    let (before, mut taken) = (sections.clone(), Vec::new());
+    let before = sections.clone();
+    let mut taken = Vec::new();
     for section in new {
         let place = (0..sections.len())
             .find(|place| sections[*place].title == section.title && !taken.contains(place));

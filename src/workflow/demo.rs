@@ -44,7 +44,7 @@ fn create(folder: &Path, seed: u64, person: Option<&str>, codings: &[&str]) -> R
     let population = folder.with_file_name("steps.jsonl");
     write_whole(&population, STEPS)?;
     let examples: Vec<String> = codings.iter().map(|coding| format!("example-{coding}")).collect();
-    let request = draw::Request {
+    let request = draw::DrawRequest {
         population: vec![Source::path(population)],
         codebook: Questions::Codebook("steps".into()),
         out: folder.to_owned(),
@@ -59,7 +59,7 @@ fn create(folder: &Path, seed: u64, person: Option<&str>, codings: &[&str]) -> R
         coders: Some(
             person.into_iter().chain(examples.iter().map(String::as_str)).collect::<Vec<_>>().join(","),
         ),
-        ..draw::Request::default()
+        ..draw::DrawRequest::default()
     };
     let rows =
         replies::read_cells(&Source::memory("steps-codings.csv", CODINGS), &ReadOptions::default())?.rows;

@@ -1,7 +1,7 @@
 //! A study's sample, answers or final values as rows.
 
 use super::giveaway;
-use super::records::{Format, Record, own_column, render};
+use super::records::{ExportFormat, ExportRow, own_column, render};
 use crate::codebook::Codebook;
 use crate::model::{AnswerTable, CardIndex, Origin};
 use crate::study::{Access, Coder, Event, KeyEntry, Revealed, Study, codebook_version};
@@ -20,7 +20,7 @@ pub enum What {
 /// The columns of an answers row that say how it came about, in order.
 pub const PROVENANCE: [&str; 4] = ["at", "route", "model", "codebook_version"];
 
-pub fn export(study: &Study, what: What, format: Format, peek: bool) -> Result<String> {
+pub fn export(study: &Study, what: What, format: ExportFormat, peek: bool) -> Result<String> {
     let header = ["card".to_owned()];
     if what == What::Sample {
         return Ok(render(sample(study)?.into_iter(), &header, format));
@@ -38,7 +38,7 @@ pub fn export(study: &Study, what: What, format: Format, peek: bool) -> Result<S
     })
 }
 
-fn sample(study: &Study) -> Result<Vec<Record>> {
+fn sample(study: &Study) -> Result<Vec<ExportRow>> {
     let (sample, codebook) = (study.sample()?, study.codebook());
     let is_open = study.status()?.is_finished();
     if !is_open {
@@ -59,8 +59,8 @@ fn sample(study: &Study) -> Result<Vec<Record>> {
     Ok(sample.key.iter().map(record).collect())
 }
 
-fn key_record(beside: &Codebook, entry: &KeyEntry, with_stratum: bool) -> Record {
-    let mut record = Record::default();
+fn key_record(beside: &Codebook, entry: &KeyEntry, with_stratum: bool) -> ExportRow {
+    let mut record = ExportRow::default();
     record.push("card", entry.card.as_str());
     record.push(own_column(beside, "id"), entry.id.as_str());
     record.push(own_column(beside, "hits"), entry.hits);
@@ -70,7 +70,7 @@ fn key_record(beside: &Codebook, entry: &KeyEntry, with_stratum: bool) -> Record
     record
 }
 
-fn answer(revealed: &Revealed, coder: &Coder, card: CardIndex) -> Option<Record> {
+fn answer(revealed: &Revealed, coder: &Coder, card: CardIndex) -> Option<ExportRow> {
     let (codebook, recorded) = (&revealed.codebook, coder.answers[card].as_ref()?);
     let mut record = key_record(codebook, &revealed.key[card], true);
     record.push(own_column(codebook, "coder"), coder.name.as_str());
@@ -93,7 +93,7 @@ fn answer(revealed: &Revealed, coder: &Coder, card: CardIndex) -> Option<Record>
     Some(record)
 }
 
-fn final_values(revealed: &Revealed, table: &AnswerTable, card: CardIndex) -> Record {
+fn final_values(revealed: &Revealed, table: &AnswerTable, card: CardIndex) -> ExportRow {
     let codebook = &revealed.codebook;
     let mut record = key_record(codebook, &revealed.key[card], true);
     for (position, question) in codebook.numbered() {

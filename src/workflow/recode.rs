@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::draw::{
-    Drawn, Exclusion, Job, Lists, Moved, Prepared, Sources, fresh_seed, locate_unchanged, rerecord, shares,
+    Drawn, ExcludedIds, Job, Lists, Moved, Prepared, Sources, fresh_seed, locate_unchanged, rerecord, shares,
 };
 use crate::codebook::Codebook;
 use crate::draw::{Start, Walk};
@@ -108,7 +108,7 @@ fn fresh_cards(
         .map(|entry| entry.id)
         .chain(design.excluded.iter().map(|row| row.id.clone()))
         .collect();
-    let exclusions = vec![Exclusion { name: earlier.folder().into(), ids, origin: Some(design) }];
+    let exclusions = vec![ExcludedIds { name: earlier.folder().into(), ids, origin: Some(design) }];
     let job = Job { codebook, seating, sources, exclusions };
     let mut prepared = job.prepare(plan, &request.lists, &request.out, progress)?;
     prepared.warnings.extend(not_carried);

@@ -6,7 +6,7 @@ use crate::codebook::{Codebook, Question, Reply};
 use crate::text::{Object, csv_text, scalar_text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     #[default]
     Csv,
     Json,
@@ -15,9 +15,9 @@ pub enum Format {
 
 /// One row. A table and JSON spell some values differently, so each cell has both forms.
 #[derive(Debug, Default)]
-pub struct Record(Vec<(String, Json, String)>);
+pub struct ExportRow(Vec<(String, Json, String)>);
 
-impl Record {
+impl ExportRow {
     pub fn push(&mut self, column: impl Into<String>, value: impl Into<Json>) {
         let json = value.into();
         let text = scalar_text(&json).unwrap_or_default().to_owned();
@@ -39,17 +39,17 @@ pub fn own_column(codebook: &Codebook, name: &str) -> String {
 }
 
 /// Every record has the same columns. `blank` has them too, for the header of an empty table.
-pub fn render(records: impl Iterator<Item = Record>, blank: &[String], format: Format) -> String {
-    let line = |record: Record| Json::Object(record.into_object()).to_string();
+pub fn render(records: impl Iterator<Item = ExportRow>, blank: &[String], format: ExportFormat) -> String {
+    let line = |record: ExportRow| Json::Object(record.into_object()).to_string();
     match format {
-        Format::Csv => {
+        ExportFormat::Csv => {
             let mut records = records.peekable();
-            let columns = |record: &Record| record.0.iter().map(|(column, ..)| column.clone()).collect();
+            let columns = |record: &ExportRow| record.0.iter().map(|(column, ..)| column.clone()).collect();
             let header: Vec<String> = records.peek().map_or_else(|| blank.to_vec(), columns);
             let rows = records.map(|record| record.0.into_iter().map(|(.., text)| text).collect());
             csv_text([header].into_iter().chain(rows))
         }
-        Format::Json => format!("[\n{}\n]\n", records.map(line).collect::<Vec<_>>().join(",\n")),
-        Format::Jsonl => records.map(|record| line(record) + "\n").collect(),
+        ExportFormat::Json => format!("[\n{}\n]\n", records.map(line).collect::<Vec<_>>().join(",\n")),
+        ExportFormat::Jsonl => records.map(|record| line(record) + "\n").collect(),
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::draw::Start;
 use crate::population::{ReadOptions, Source};
-use crate::study::{Joining, Method, Order, Plan, Quota, SampleSize};
+use crate::study::{JoinSpec, Method, Order, Plan, Quota, SampleSize};
 use crate::text::{FieldList, FieldPath};
 use crate::workflow::arguments::{alias, count, join, percentage, quota, rule, seed};
 use crate::workflow::draw::Lists;
@@ -90,7 +90,7 @@ pub struct DrawFlags {
     exclude: Vec<PathBuf>,
     /// Add another file's fields, matching rows by id or by KEY (repeat)
     #[arg(long, value_name = "[KEY=]FILE", value_parser = join, help_heading = POPULATION)]
-    join: Vec<Joining<Source>>,
+    join: Vec<JoinSpec<Source>>,
 
     #[command(flatten)]
     reading: ReadOptions,

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::reading::with_progress;
 use crate::population::Source;
 use crate::text::Result;
-use crate::workflow::draw::{Questions, Request, draw};
+use crate::workflow::draw::{DrawRequest, Questions, draw};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,13 +39,13 @@ pub struct Args {
 }
 
 impl Args {
-    fn request(self) -> Request {
+    fn request(self) -> DrawRequest {
         let coders = self.flags.coders.clone();
         let overlap = self.flags.overlap;
         let (plan, lists) = self.flags.parts();
         let population = self.population.into_iter().map(Source::Path).collect();
         let codebook = self.codebook.map_or(Questions::Asked(self.ask), Questions::Codebook);
-        Request { population, codebook, out: self.out, plan, lists, coders, overlap }
+        DrawRequest { population, codebook, out: self.out, plan, lists, coders, overlap }
     }
 }
 
@@ -66,7 +66,7 @@ mod tests {
         args: Args,
     }
 
-    fn request(line: &str) -> Request {
+    fn request(line: &str) -> DrawRequest {
         Draw::try_parse_from(shlex::split(line).unwrap().into_iter().skip(1)).unwrap().args.request()
     }
 

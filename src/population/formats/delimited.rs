@@ -153,7 +153,8 @@ impl Marks {
             if doubtful == 0 {
                 let closers = quotes & !quoted;
                 let trailing = following(closers, self.closers) & !edges;
-                let (separators, breaks) = (separators & !quoted, breaks & !quoted);
+                let separators = separators & !quoted;
+                let breaks = breaks & !quoted;
                 return Self { separators, breaks, trailing, quoted, closers, edges };
             }
             let first = doubtful.trailing_zeros() as usize;

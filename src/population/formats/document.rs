@@ -191,7 +191,9 @@ pub fn value_end(text: &[u8], at: usize, at_end: bool) -> Option<usize> {
 
 #[inline(always)]
 fn enclosed_length<S: Simd>(simd: S, text: &[u8]) -> Option<usize> {
-    let (mut escapes, mut quoted, mut depth) = (Escapes::default(), 0, 0);
+    let mut escapes = Escapes::default();
+    let mut quoted = 0;
+    let mut depth = 0;
     for at in (0..text.len()).step_by(WIDTH) {
         let block = ByteBlock::load(simd, &text[at..]);
         let quotes = block.any_of(*b"\"") & !escapes.next(block.any_of(*b"\\"));

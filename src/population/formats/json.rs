@@ -63,7 +63,9 @@ fn fault(text: &str, error: &serde_json::Error) -> SyntaxFault {
 
 /// Rewrites what JavaScript and Python emit but JSON forbids.
 fn mend(text: &str) -> String {
-    let (mut mended, mut rest, mut in_string) = (String::with_capacity(text.len()), text, false);
+    let mut mended = String::with_capacity(text.len());
+    let mut rest = text;
+    let mut in_string = false;
     while let Some(next) = rest.chars().next() {
         let word =
             ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !in_string && rest.starts_with(word));

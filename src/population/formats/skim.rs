@@ -64,7 +64,9 @@ impl Escapes {
 /// Notes where strings end, and says whether all of them are well formed.
 #[inline(always)]
 fn find_strings<S: Simd>(simd: S, text: &[u8], closers: &mut Vec<u64>) -> bool {
-    let (mut escapes, mut quoted, mut wrong) = (Escapes::default(), 0, 0);
+    let mut escapes = Escapes::default();
+    let mut quoted = 0;
+    let mut wrong = 0;
     for at in (0..text.len()).step_by(WIDTH) {
         let block = ByteBlock::load(simd, &text[at..]);
         let escaped = escapes.next(block.any_of(*b"\\"));

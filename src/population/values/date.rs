@@ -67,7 +67,9 @@ impl Moment {
 }
 
 fn date(text: &str, order: DateOrder) -> Option<Date> {
-    let (mut numbers, mut count, mut month) = ([(0, 0); 3], 0, None);
+    let mut numbers = [(0, 0); 3];
+    let mut count = 0;
+    let mut month = None;
     for part in text.split([' ', '-', '/', '.', ',', '\u{a0}']).filter(|part| !part.is_empty()) {
         let (digits, word) = part.split_at(part.bytes().take_while(u8::is_ascii_digit).count());
         let is = |name: &&str| {
@@ -110,7 +112,9 @@ fn time(text: &str) -> Option<(Time, i32)> {
         text.split_at(text.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b':' | b'.')).count());
     let (clock, fraction) = clock.split_once('.').unwrap_or((clock, ""));
     let mut parts = clock.split(':').map(|part| part.parse::<i8>().ok());
-    let (mut hour, minute, second) = (parts.next()??, parts.next()??, parts.next().unwrap_or(Some(0))?);
+    let mut hour = parts.next()??;
+    let minute = parts.next()??;
+    let second = parts.next().unwrap_or(Some(0))?;
     let digits = fraction.bytes().chain(std::iter::repeat(b'0')).take(9);
     let nanosecond = digits
         .map(|digit| char::from(digit).to_digit(10))

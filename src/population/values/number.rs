@@ -98,7 +98,8 @@ impl Number {
         if !sound || (whole.is_empty() && fraction.is_empty()) || text.len() > 1000 {
             return None;
         }
-        let (mut digits, mut exponent) = (0, i32::from(power) - fraction.len() as i32);
+        let mut digits = 0;
+        let mut exponent = i32::from(power) - fraction.len() as i32;
         for digit in whole.iter().chain(fraction).filter(|byte| byte.is_ascii_digit()) {
             if digits < 10_i128.pow(PRECISION - 1) {
                 digits = digits * 10 + i128::from(digit - b'0');
@@ -120,7 +121,8 @@ impl Number {
 
     /// The size in billionths, to the nearest but never 0 unless the number is. `None` if too large.
     pub fn billionths(self) -> Option<u128> {
-        let (digits, shift) = (self.digits.unsigned_abs(), self.exponent + 9);
+        let digits = self.digits.unsigned_abs();
+        let shift = self.exponent + 9;
         let scale = 10_u128.checked_pow(shift.unsigned_abs());
         if shift >= 0 {
             return digits.checked_mul(scale?);

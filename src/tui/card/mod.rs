@@ -176,7 +176,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 400, ..crate::tui::trial::config() })]
+        #![proptest_config(ProptestConfig { cases: 400, ..crate::tui::harness::config() })]
 
         #[test]
         fn no_word_of_a_card_is_lost_and_folds_hide_only_what_they_cover(

@@ -8,7 +8,7 @@ use super::{Coding, CodingEffect};
 use crate::codebook::{Answer, BUNDLED, Codebook, Gaps, Reply, Value};
 use crate::study::{Blind, Recorded, Standing};
 use crate::text::Error;
-use crate::tui::trial::{self, EVERY_KIND, HOSTILE, Trial};
+use crate::tui::harness::{self, EVERY_KIND, HOSTILE, Harness};
 use crate::workflow::coding::{AnswerChange, summary};
 
 const STEPS: &str = BUNDLED[0].1;
@@ -32,8 +32,8 @@ impl Book {
     fn of(codebook: &str, texts: &[&str]) -> Self {
         let blind = Blind {
             coder: "ann".parse().unwrap(),
-            codebook: trial::codebook(codebook),
-            cards: trial::cards(texts),
+            codebook: harness::codebook(codebook),
+            cards: harness::cards(texts),
             answers: vec![None; texts.len()],
             standing: Standing::Coding,
             torn: None,
@@ -45,8 +45,8 @@ impl Book {
         &self.blind.codebook
     }
 
-    fn open(&self) -> Trial<Coding, impl FnMut(&mut Coding, CodingEffect)> {
-        Trial::new(Coding::new(&self.blind), |coding: &mut Coding, effect| self.perform(coding, effect))
+    fn open(&self) -> Harness<Coding, impl FnMut(&mut Coding, CodingEffect)> {
+        Harness::new(Coding::new(&self.blind), |coding: &mut Coding, effect| self.perform(coding, effect))
     }
 
     fn perform(&self, coding: &mut Coding, effect: CodingEffect) {
@@ -180,7 +180,7 @@ fn an_option_with_no_key_is_picked_by_name_or_by_stepping() {
 #[test]
 fn a_card_sent_back_keeps_its_other_replies_and_opens_at_the_owed_question() {
     let mut book = Book::new(STEPS);
-    let answer = trial::answer(book.codebook(), "poll#kept");
+    let answer = harness::answer(book.codebook(), "poll#kept");
     book.blind.answers[0] = Some(Recorded { answer, owed: vec![1, 2], ..Recorded::default() });
     let mut screen = book.open();
     screen.shows("sent back").shows("▸ mj").keys("j").shows("▸ fail");
@@ -296,10 +296,10 @@ fn every_meaning_is_shown_where_the_card_leaves_room() {
 }
 
 proptest! {
-    #![proptest_config(trial::config())]
+    #![proptest_config(harness::config())]
 
     #[test]
-    fn whatever_is_pressed_the_screen_agrees_with_the_journal(events in trial::events("bbw123ud\n\n5y")) {
+    fn whatever_is_pressed_the_screen_agrees_with_the_journal(events in harness::events("bbw123ud\n\n5y")) {
         let book = Book::of(EVERY_KIND, &[HOSTILE, "", &FOLDED.repeat(9)]);
         let mut screen = book.open();
         screen.keys("b1\n2\n").endure(&events);
@@ -309,7 +309,7 @@ proptest! {
     }
 
     #[test]
-    fn undoing_everything_empties_the_journal(events in trial::events("prmjmj")) {
+    fn undoing_everything_empties_the_journal(events in harness::events("prmjmj")) {
         let book = Book::new(STEPS);
         let mut screen = book.open();
         screen.endure(&events);

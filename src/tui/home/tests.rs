@@ -2,12 +2,12 @@ use proptest::prelude::*;
 
 use super::{Effect, Home, Listed};
 use crate::text::Error;
-use crate::tui::trial::{self, HOSTILE, Trial};
+use crate::tui::harness::{self, HOSTILE, Harness};
 use crate::workflow::seats::{Overview, SeatChange};
 
 fn home() -> Home {
     let overview =
-        |title: &str, is_finished| Ok(Overview { title: title.into(), status: trial::status(is_finished) });
+        |title: &str, is_finished| Ok(Overview { title: title.into(), status: harness::status(is_finished) });
     Home::new(vec![
         Listed { folder: "going".into(), progress: overview("Steps", false) },
         Listed { folder: HOSTILE.into(), progress: overview(HOSTILE, true) },
@@ -22,7 +22,7 @@ fn coding_takes_a_typed_name_and_the_report_waits_for_the_seals() {
         Effect::Code(folder, coder) => coders.push(format!("{} {coder}", folder.display())),
         _ => panic!("only coding is open"),
     };
-    Trial::new(home(), perform)
+    Harness::new(home(), perform)
         .shows("70% coded, 1 of 2 sealed")
         .keys("r")
         .shows("Still to seal: bob")
@@ -39,7 +39,7 @@ fn a_studys_menu_closes_an_open_seat_and_adds_a_coder() {
         Effect::ChangeSeats(_, change) => changes.push(change),
         _ => panic!("only the seats are changed"),
     };
-    Trial::new(home(), perform)
+    Harness::new(home(), perform)
         .keys("\ns")
         .shows("Close bob, 4 of 10")
         .hides("Reopen ann")
@@ -48,14 +48,14 @@ fn a_studys_menu_closes_an_open_seat_and_adds_a_coder() {
 }
 
 proptest! {
-    #![proptest_config(trial::config())]
+    #![proptest_config(harness::config())]
 
     #[test]
-    fn any_keys_at_any_size_leave_a_clean_screen(events in trial::events("ocvrsa\n↓")) {
+    fn any_keys_at_any_size_leave_a_clean_screen(events in harness::events("ocvrsa\n↓")) {
         let perform = |home: &mut Home, effect| match effect {
             Effect::ReadFolder => drop(super::perform(home, effect)),
             _ => home.refused(Error::new(HOSTILE)),
         };
-        Trial::new(home(), perform).endure(&events);
+        Harness::new(home(), perform).endure(&events);
     }
 }

@@ -1,7 +1,7 @@
 //! The box that each row opens, and how what is typed there becomes part of the request.
 
 use super::rows::FormRow;
-use super::state::{Effect, Form, FormCommand, FormOverlay};
+use super::state::{Form, FormCommand, FormEffect, FormOverlay};
 use crate::codebook::Codebook;
 use crate::population::{Filter, ReadOptions};
 use crate::study::{Method, Seating};
@@ -15,13 +15,13 @@ use crate::workflow::draw::{FieldSurvey, Questions};
 const ASK: &str = "A name, then its options, as in kind=bug,feature,question\nPut ; between two questions.";
 
 impl Form {
-    pub(super) fn edit(&mut self, row: FormRow) -> Option<Effect> {
+    pub(super) fn edit(&mut self, row: FormRow) -> Option<FormEffect> {
         match row {
             FormRow::File => return self.pick_path(Wanted::Population),
-            FormRow::Preview => return self.when_ready(Effect::Preview),
-            FormRow::Draw => return self.when_ready(Effect::Draw { is_warned: false }),
+            FormRow::Preview => return self.when_ready(FormEffect::Preview),
+            FormRow::Draw => return self.when_ready(FormEffect::Draw { is_warned: false }),
             FormRow::Questions => self.offer_codebooks(),
-            FormRow::Rule if self.codebook.is_none() => return self.when_ready(Effect::Preview),
+            FormRow::Rule if self.codebook.is_none() => return self.when_ready(FormEffect::Preview),
             FormRow::Show | FormRow::Id | FormRow::Weight | FormRow::Strata | FormRow::Rule => {
                 self.offer_fields(row, None)
             }
@@ -30,9 +30,9 @@ impl Form {
         None
     }
 
-    pub(super) fn pick_path(&mut self, wanted: Wanted) -> Option<Effect> {
+    pub(super) fn pick_path(&mut self, wanted: Wanted) -> Option<FormEffect> {
         self.overlay = Some(FormOverlay::Path(PathPicker::new(wanted)));
-        Some(Effect::ReadFolder)
+        Some(FormEffect::ReadFolder)
     }
 
     pub(super) fn ask(&mut self, row: FormRow) {
@@ -60,7 +60,7 @@ impl Form {
             ),
         ];
         let bundled = self.bundled.iter().map(|(name, codebook)| {
-            item(name, &codebook.title, FormCommand::Do(Effect::Load(Questions::Codebook(name.into()))))
+            item(name, &codebook.title, FormCommand::Do(FormEffect::Load(Questions::Codebook(name.into()))))
         });
         let chosen = self.bundled.iter().position(|(name, _)| *name == self.text(FormRow::Questions));
         let menu = Menu::picker("What are coders asked?", own.into_iter().chain(bundled));
@@ -153,7 +153,7 @@ impl Form {
     }
 
     /// Takes what was typed for a row. Some rows have to be followed by an effect.
-    pub(super) fn set_text(&mut self, row: FormRow, text: &str) -> Result<Option<Effect>> {
+    pub(super) fn set_text(&mut self, row: FormRow, text: &str) -> Result<Option<FormEffect>> {
         let request = &mut self.request;
         let parts = text.split(';').map(str::trim).filter(|part| !part.is_empty());
         let plan = &mut request.plan;
@@ -163,7 +163,7 @@ impl Form {
                     |part: &str| if part.contains('=') { part.to_owned() } else { format!("class={part}") };
                 let questions: Vec<String> = parts.map(named).collect();
                 Codebook::asking(&questions)?;
-                return Ok(Some(Effect::Load(Questions::Asked(questions))));
+                return Ok(Some(FormEffect::Load(Questions::Asked(questions))));
             }
             FormRow::Size => {
                 plan.size = arguments::sample_size(text).map_err(Error::new)?;
@@ -184,7 +184,7 @@ impl Form {
                 return Ok(request
                     .population
                     .first()
-                    .map(|source| Effect::Survey(source.argument().to_owned())));
+                    .map(|source| FormEffect::Survey(source.argument().to_owned())));
             }
             _ => request.out = expanded(text),
         }

@@ -13,7 +13,7 @@ use std::sync::{Mutex, mpsc};
 use std::time::Duration;
 
 pub use state::Form;
-use state::{Effect, FormOverlay};
+use state::{FormEffect, FormOverlay};
 
 use super::home::Arrival;
 use super::look::Notice;
@@ -31,7 +31,7 @@ const REDRAW: Duration = Duration::from_millis(100);
 pub fn run(terminal: &mut Terminal) -> Result<NextScreen> {
     let bundled = BUNDLED.iter().map(|(name, _)| Ok((*name, Codebook::load(Path::new(name))?)));
     let mut host = Host::new(Form::new(bundled.collect::<Result<_>>()?, fresh_seed()));
-    let mut effect = Some(Effect::ReadFolder);
+    let mut effect = Some(FormEffect::ReadFolder);
     loop {
         match effect.map(|effect| perform(terminal, &mut host, effect)) {
             Some(Ok(Some(next))) => return Ok(next),
@@ -42,25 +42,26 @@ pub fn run(terminal: &mut Terminal) -> Result<NextScreen> {
     }
 }
 
-fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: Effect) -> Result<Option<NextScreen>> {
+fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: FormEffect) -> Result<Option<NextScreen>> {
     match effect {
-        Effect::ReadFolder => {
+        FormEffect::ReadFolder => {
             if let Some(FormOverlay::Path(picker)) = &mut host.screen.overlay {
                 picker.read_folder();
             }
         }
-        Effect::Survey(file) => {
-            let (sources, options) = ([Source::path(&file)], host.screen.request.plan.reading.clone());
+        FormEffect::Survey(file) => {
+            let sources = [Source::path(&file)];
+            let options = host.screen.request.plan.reading.clone();
             let found = with_progress(terminal, host, |progress| survey(&sources, &options, progress));
             let out = vacant_folder(&file);
             host.screen.surveyed(file, found, out);
         }
-        Effect::Load(questions) => host.screen.set_codebook(questions.load()?, questions),
-        Effect::Preview => {
+        FormEffect::Load(questions) => host.screen.set_codebook(questions.load()?, questions),
+        FormEffect::Preview => {
             let prepared = prepared(terminal, host)?;
             host.screen.preview(prepared);
         }
-        Effect::Draw { is_warned } => {
+        FormEffect::Draw { is_warned } => {
             check_vacant(&host.screen.request.out)?;
             let prepared = prepared(terminal, host)?;
             if !is_warned && !prepared.warnings.is_empty() {
@@ -78,8 +79,8 @@ fn perform(terminal: &mut Terminal, host: &mut Host<Form>, effect: Effect) -> Re
                 drawn: Some(drawn.study.folder().to_owned()),
             })));
         }
-        Effect::Leave => return Ok(Some(NextScreen::Back)),
-        Effect::Quit => return Ok(Some(NextScreen::Exit)),
+        FormEffect::Leave => return Ok(Some(NextScreen::Back)),
+        FormEffect::Quit => return Ok(Some(NextScreen::Exit)),
     }
     Ok(None)
 }

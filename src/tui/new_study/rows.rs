@@ -90,7 +90,8 @@ fn pairs(pairs: &[(String, impl std::fmt::Display)]) -> String {
 impl Form {
     /// The row's value as it would be typed; empty where it has none.
     pub(super) fn text(&self, row: FormRow) -> String {
-        let (request, plan) = (&self.request, &self.request.plan);
+        let request = &self.request;
+        let plan = &self.request.plan;
         match row {
             FormRow::File => {
                 request.population.iter().map(|source| source.name().display().to_string()).collect()
@@ -129,7 +130,8 @@ impl Form {
                 return RowValue::Lacking("cannot be read; choose another, or see Reading");
             }
             (FormRow::File, Some(survey)) => {
-                let (rows, fields) = (counted(survey.rows, "row"), counted(survey.fields.len(), "field"));
+                let rows = counted(survey.rows, "row");
+                let fields = counted(survey.fields.len(), "field");
                 return RowValue::Set(format!(
                     "{}: {rows}, {fields}",
                     crate::tui::look::short_name(text.as_ref())

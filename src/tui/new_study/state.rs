@@ -13,13 +13,13 @@ use crate::tui::widgets::list::List;
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::paths::{PathPicker, Wanted};
 use crate::tui::widgets::prompt::Prompt;
-use crate::workflow::draw::{FieldSurvey, Prepared, Questions, Request, Survey};
+use crate::workflow::draw::{DrawRequest, FieldSurvey, Prepared, Questions, Survey};
 
 /// Enough for a margin of ten points.
 const USUAL_SIZE: u64 = 100;
 
 pub struct Form {
-    pub(super) request: Request,
+    pub(super) request: DrawRequest,
     pub(super) survey: Option<Survey>,
     pub(super) codebook: Option<Codebook>,
     pub(super) bundled: Vec<(&'static str, Codebook)>,
@@ -38,7 +38,7 @@ pub(super) enum FormOverlay {
 }
 
 #[derive(Clone)]
-pub enum Effect {
+pub enum FormEffect {
     ReadFolder,
     Survey(PathBuf),
     Load(Questions),
@@ -58,13 +58,13 @@ pub(super) enum FormCommand {
     /// Sets a row that holds one field, or toggles a field of one that holds several.
     Field(FormRow, Option<FieldPath>),
     Rule(String, FieldPath),
-    Do(Effect),
+    Do(FormEffect),
 }
 
 impl Form {
     /// The seed is fixed from the start, so that the preview, the command line and the draw agree.
     pub fn new(bundled: Vec<(&'static str, Codebook)>, seed: u64) -> Self {
-        let mut request = Request::default();
+        let mut request = DrawRequest::default();
         (request.plan.seed, request.plan.size) = (Some(seed), Some(SampleSize::Hits(USUAL_SIZE)));
         let overlay = Some(FormOverlay::Path(PathPicker::new(Wanted::Population)));
         Self {
@@ -144,7 +144,7 @@ impl Form {
             "Before you draw",
             warnings.iter().map(|warning| format!("• {warning}")).collect::<Vec<_>>().join("\n"),
         )
-        .item(None, "Draw the sample", FormCommand::Do(Effect::Draw { is_warned: true }))
+        .item(None, "Draw the sample", FormCommand::Do(FormEffect::Draw { is_warned: true }))
         .item(None, "Back to the form", FormCommand::Close);
         self.overlay = Some(FormOverlay::Menu(menu));
     }

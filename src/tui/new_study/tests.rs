@@ -2,11 +2,11 @@ use std::path::Path;
 
 use proptest::prelude::*;
 
-use super::{Effect, Form};
+use super::{Form, FormEffect};
 use crate::codebook::Codebook;
 use crate::population::Source;
 use crate::text::Result;
-use crate::tui::trial::{self, Trial};
+use crate::tui::harness::{self, Harness};
 use crate::workflow::draw::{prepare, survey};
 
 /// Whatever path is chosen, this is what is read.
@@ -15,14 +15,15 @@ fn population() -> Vec<Source> {
     vec![Source::memory("rows.csv", format!("n,body,label,units\n{}", rows.collect::<String>()))]
 }
 
-fn try_perform(form: &mut Form, effect: Effect) -> Result<()> {
+fn try_perform(form: &mut Form, effect: FormEffect) -> Result<()> {
     match effect {
-        Effect::Survey(file) => {
+        FormEffect::Survey(file) => {
             form.surveyed(file, survey(&population(), &form.request.plan.reading, &|_, _| ()), "out".into())
         }
-        Effect::Load(questions) => form.set_codebook(questions.load()?, questions),
-        Effect::Preview | Effect::Draw { .. } => {
-            let request = crate::workflow::draw::Request { population: population(), ..form.request.clone() };
+        FormEffect::Load(questions) => form.set_codebook(questions.load()?, questions),
+        FormEffect::Preview | FormEffect::Draw { .. } => {
+            let request =
+                crate::workflow::draw::DrawRequest { population: population(), ..form.request.clone() };
             form.preview(prepare(&request, &|_, _| ())?);
         }
         _ => {}
@@ -30,9 +31,9 @@ fn try_perform(form: &mut Form, effect: Effect) -> Result<()> {
     Ok(())
 }
 
-fn open() -> Trial<Form, impl FnMut(&mut Form, Effect)> {
+fn open() -> Harness<Form, impl FnMut(&mut Form, FormEffect)> {
     let form = Form::new(vec![("steps", Codebook::load(Path::new("steps")).unwrap())], 5);
-    let mut screen = Trial::new(form, |form: &mut Form, effect| {
+    let mut screen = Harness::new(form, |form: &mut Form, effect| {
         try_perform(form, effect).unwrap_or_else(|error| form.refused(error))
     });
     screen.keys("rows.csv\n");
@@ -68,10 +69,10 @@ fn the_preview_is_the_coding_screen_and_refuses_to_show_the_rule() {
 }
 
 proptest! {
-    #![proptest_config(trial::config())]
+    #![proptest_config(harness::config())]
 
     #[test]
-    fn any_keys_at_any_size_leave_a_clean_screen(events in trial::events("\n\n↓↓↓1=a\x10\x06")) {
+    fn any_keys_at_any_size_leave_a_clean_screen(events in harness::events("\n\n↓↓↓1=a\x10\x06")) {
         open().keys("a,b\nbody\n⎋↓10\n").endure(&events);
     }
 }

@@ -7,7 +7,7 @@ use ratatui::layout::Rect;
 use tui_input::InputRequest;
 
 use super::rows::{FormRow, ROWS, RowValue};
-use super::state::{Effect, Form, FormCommand, FormOverlay};
+use super::state::{Form, FormCommand, FormEffect, FormOverlay};
 use crate::codebook::Codebook;
 use crate::study::SampleSize;
 use crate::tui::keys::{Action, Mode, Scroll};
@@ -25,7 +25,7 @@ const SIZES: [u64; 22] = [
 ];
 
 impl Screen for Form {
-    type Effect = Effect;
+    type Effect = FormEffect;
 
     fn mode(&self) -> Mode {
         match &self.overlay {
@@ -37,10 +37,10 @@ impl Screen for Form {
         }
     }
 
-    fn update(&mut self, action: Action) -> Option<Effect> {
+    fn update(&mut self, action: Action) -> Option<FormEffect> {
         self.notice = None;
         match self.overlay.take() {
-            _ if action == Action::Quit => Some(Effect::Quit),
+            _ if action == Action::Quit => Some(FormEffect::Quit),
             Some(FormOverlay::Path(picker)) => self.in_picker(picker, &action),
             Some(FormOverlay::Menu(menu)) => self.in_menu(menu, &action),
             Some(FormOverlay::Prompt(row, prompt)) => self.in_prompt(row, prompt, &action),
@@ -62,12 +62,15 @@ impl Screen for Form {
     }
 
     fn codebook(&self) -> Option<&Codebook> {
-        self.codebook.as_ref().filter(|_| matches!(self.overlay, Some(FormOverlay::Preview(_))))
+        match self.overlay {
+            Some(FormOverlay::Preview(_)) => self.codebook.as_ref(),
+            _ => None,
+        }
     }
 }
 
 impl Form {
-    fn on_form(&mut self, action: Action) -> Option<Effect> {
+    fn on_form(&mut self, action: Action) -> Option<FormEffect> {
         match action {
             Action::Scroll(scroll) => self.list.scroll(scroll, ROWS.len()),
             Action::Tab => self.next_row(),
@@ -81,11 +84,11 @@ impl Form {
             Action::Fields => self.offer_fields(FormRow::File, None),
             Action::Preview => return self.edit(FormRow::Preview),
             Action::Draw => return self.edit(FormRow::Draw),
-            Action::Escape if self.survey.is_none() => return Some(Effect::Leave),
+            Action::Escape if self.survey.is_none() => return Some(FormEffect::Leave),
             Action::Escape => {
                 let menu = Menu::new("Leave the form?", "Nothing has been drawn yet.")
                     .item('n', "No, go on with it", FormCommand::Close)
-                    .item('y', "Yes, leave", FormCommand::Do(Effect::Leave));
+                    .item('y', "Yes, leave", FormCommand::Do(FormEffect::Leave));
                 self.overlay = Some(FormOverlay::Menu(menu));
             }
             _ => {}
@@ -94,7 +97,7 @@ impl Form {
     }
 
     /// Typing on a row opens its box, with that character in it.
-    fn start_typing(&mut self, first: char) -> Option<Effect> {
+    fn start_typing(&mut self, first: char) -> Option<FormEffect> {
         let mut effect = None;
         match self.row() {
             FormRow::Questions => self.ask(FormRow::Questions),
@@ -120,7 +123,7 @@ impl Form {
     }
 
     /// The effect, unless a row is lacking; then that row is pointed out.
-    pub(super) fn when_ready(&mut self, effect: Effect) -> Option<Effect> {
+    pub(super) fn when_ready(&mut self, effect: FormEffect) -> Option<FormEffect> {
         let lacking = ROWS.into_iter().find_map(|row| match self.shown(row) {
             RowValue::Lacking(what) => Some((row, what)),
             _ => None,
@@ -131,20 +134,20 @@ impl Form {
         None
     }
 
-    fn in_picker(&mut self, mut picker: PathPicker, action: &Action) -> Option<Effect> {
+    fn in_picker(&mut self, mut picker: PathPicker, action: &Action) -> Option<FormEffect> {
         let effect = match picker.update(action) {
             Outcome::Closed => return None,
-            Outcome::Open => picker.is_stale().then_some(Effect::ReadFolder),
+            Outcome::Open => picker.is_stale().then_some(FormEffect::ReadFolder),
             // `-` would be read as standard input, which is the keyboard.
             Outcome::Chosen(path) if path.as_os_str() == "-" => None,
-            Outcome::Chosen(path) if picker.wanted == Wanted::Population => Some(Effect::Survey(path)),
-            Outcome::Chosen(path) => Some(Effect::Load(Questions::Codebook(path))),
+            Outcome::Chosen(path) if picker.wanted == Wanted::Population => Some(FormEffect::Survey(path)),
+            Outcome::Chosen(path) => Some(FormEffect::Load(Questions::Codebook(path))),
         };
         self.overlay = Some(FormOverlay::Path(picker));
         effect
     }
 
-    fn in_prompt(&mut self, row: FormRow, mut prompt: Prompt, action: &Action) -> Option<Effect> {
+    fn in_prompt(&mut self, row: FormRow, mut prompt: Prompt, action: &Action) -> Option<FormEffect> {
         match prompt.update(action, |text| self.set_text(row, text)) {
             Outcome::Open => self.overlay = Some(FormOverlay::Prompt(row, prompt)),
             Outcome::Closed => {}
@@ -154,7 +157,7 @@ impl Form {
         None
     }
 
-    fn in_menu(&mut self, mut menu: Menu<FormCommand>, action: &Action) -> Option<Effect> {
+    fn in_menu(&mut self, mut menu: Menu<FormCommand>, action: &Action) -> Option<FormEffect> {
         match menu.update(action) {
             Outcome::Open => self.overlay = Some(FormOverlay::Menu(menu)),
             Outcome::Closed | Outcome::Chosen(FormCommand::Close) => {}

@@ -19,7 +19,8 @@ impl Form {
         if let Some(FormOverlay::Preview(coding)) = &mut self.overlay {
             return coding.view(frame, whole);
         }
-        let (mut area, width) = (whole, look::inset(whole).width);
+        let mut area = whole;
+        let width = look::inset(whole).width;
         look::title_bar(
             frame,
             &mut area,
@@ -36,7 +37,8 @@ impl Form {
             look::put_top(frame, &mut side, lines);
             area = form;
         }
-        let (mut list, area) = (self.list.clone(), look::inset(area));
+        let mut list = self.list.clone();
+        let area = look::inset(area);
         list.view(frame, area, ROWS.len(), |position| {
             self.row_line(ROWS[position], usize::from(area.width) - GUTTER)
         });

@@ -8,10 +8,10 @@ use crate::analysis::{Report, Request};
 use crate::present::Format;
 use crate::study::Revealed;
 use crate::text::Error;
-use crate::tui::trial::{self, Trial};
+use crate::tui::harness::{self, Harness};
 
 static REVEALED: LazyLock<Revealed> = LazyLock::new(|| {
-    let mut revealed = trial::revealed();
+    let mut revealed = harness::revealed();
     revealed.key.iter_mut().for_each(|entry| entry.stratum.clear());
     revealed
 });
@@ -30,7 +30,7 @@ fn saving_suggests_a_file_in_the_study_and_follows_the_ending_of_another() {
             screen.saved(Ok(path));
         }
     };
-    Trial::new(screen(), perform)
+    Harness::new(screen(), perform)
         .shows("4 disagreements to rule on")
         .keys("s\n\nshout.csv\n")
         .shows("Saved out.csv");
@@ -41,14 +41,14 @@ fn saving_suggests_a_file_in_the_study_and_follows_the_ending_of_another() {
 }
 
 proptest! {
-    #![proptest_config(trial::config())]
+    #![proptest_config(harness::config())]
 
     #[test]
-    fn any_keys_at_any_size_leave_a_clean_screen(events in trial::events("sdbh\n")) {
+    fn any_keys_at_any_size_leave_a_clean_screen(events in harness::events("sdbh\n")) {
         let perform = |screen: &mut ReportScreen, effect| match effect {
             Effect::Save { path, format, may_replace: false } => screen.confirm(path, format),
-            _ => screen.saved(Err(Error::new(trial::HOSTILE))),
+            _ => screen.saved(Err(Error::new(harness::HOSTILE))),
         };
-        Trial::new(screen(), perform).endure(&events);
+        Harness::new(screen(), perform).endure(&events);
     }
 }

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::{Review, ReviewEffect};
 use crate::codebook::Reply;
 use crate::study::{Ruling, Verdict};
-use crate::tui::trial::{self, HOSTILE, Trial};
+use crate::tui::harness::{self, HOSTILE, Harness};
 use crate::workflow::review::{CardQuestion, Filter, Hiding};
 
 fn perform(review: &mut Review, effect: ReviewEffect) {
@@ -16,11 +16,11 @@ fn perform(review: &mut Review, effect: ReviewEffect) {
     review.written(Ok(()));
 }
 
-fn open(hiding: Hiding) -> Trial<Review, fn(&mut Review, ReviewEffect)> {
-    let cards = trial::cards(&["first", "second", "third", HOSTILE]);
-    let mut review = Review::new(trial::revealed(), Some(cards), Filter::default(), hiding);
+fn open(hiding: Hiding) -> Harness<Review, fn(&mut Review, ReviewEffect)> {
+    let cards = harness::cards(&["first", "second", "third", HOSTILE]);
+    let mut review = Review::new(harness::revealed(), Some(cards), Filter::default(), hiding);
     review.signed_in("cat".parse().unwrap());
-    Trial::new(review, perform)
+    Harness::new(review, perform)
 }
 
 fn rulings(review: &Review) -> Vec<String> {
@@ -81,17 +81,17 @@ fn hidden_answers_appear_once_the_reviewer_has_given_their_own() {
 
 #[test]
 fn coders_files_alone_take_no_ruling() {
-    let review = Review::new(trial::revealed(), None, Filter::default(), Hiding::default());
-    let mut screen = Trial::new(review, perform);
+    let review = Review::new(harness::revealed(), None, Filter::default(), Hiding::default());
+    let mut screen = Harness::new(review, perform);
     screen.keys("\nb").shows("Review their study to rule");
     assert!(rulings(&screen.host.screen).is_empty());
 }
 
 proptest! {
-    #![proptest_config(trial::config())]
+    #![proptest_config(harness::config())]
 
     #[test]
-    fn any_keys_at_any_size_leave_rulings_that_can_all_be_undone(events in trial::events("\n\nbw12udtfnmhasx")) {
+    fn any_keys_at_any_size_leave_rulings_that_can_all_be_undone(events in harness::events("\n\nbw12udtfnmhasx")) {
         let mut screen = open(Hiding::default());
         screen.endure(&events);
         while let Some(effect) = screen.host.screen.undo() {

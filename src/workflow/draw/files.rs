@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::run::Sources;
 use crate::population::{ReadOptions, Source, digest, read_text};
-use crate::study::{Design, Joining, Recipe, RecordedFile, RowId, Study};
+use crate::study::{Design, JoinSpec, Recipe, RecordedFile, RowId, Study};
 use crate::text::{Error, Place, Result, counted, thousands};
 
 /// The ids in a file of one id a line.
@@ -16,14 +16,14 @@ pub(super) fn read_ids(path: &Path) -> Result<Vec<RowId>> {
 }
 
 /// Ids to remove before a draw.
-pub struct Exclusion {
+pub struct ExcludedIds {
     pub name: PathBuf,
     pub ids: Vec<RowId>,
     /// The design that the ids come from, unless they were in a plain list.
     pub origin: Option<Design>,
 }
 
-impl Exclusion {
+impl ExcludedIds {
     pub(super) fn read(path: &Path) -> Result<Self> {
         if !path.is_dir() {
             return Ok(Self { name: path.into(), ids: read_ids(path)?, origin: None });
@@ -52,7 +52,8 @@ impl Exclusion {
         let removed: HashSet<&RowId> = design.excluded.iter().map(|row| &row.id).collect();
         let unknown: Vec<&RowId> = self.ids.iter().filter(|id| !removed.contains(id)).collect();
         Ok(unknown.first().map(|first| {
-            let (count, of) = (thousands(unknown.len()), counted(self.ids.len(), "id"));
+            let count = thousands(unknown.len());
+            let of = counted(self.ids.len(), "id");
             format!("the population lacks {count} of the {of} to exclude from {name}, such as `{first}`")
         }))
     }
@@ -70,7 +71,8 @@ pub(super) fn record(source: &Source, digest: String, study: &Path) -> RecordedF
 fn way_from(folder: &Path, file: &Path) -> Option<PathBuf> {
     let folder = std::path::absolute(folder).ok()?;
     let resolve = |known: &Path| Some(known.canonicalize().ok()?.join(folder.strip_prefix(known).ok()?));
-    let (folder, file) = (folder.ancestors().find_map(resolve)?, file.canonicalize().ok()?);
+    let folder = folder.ancestors().find_map(resolve)?;
+    let file = file.canonicalize().ok()?;
     let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     // Forward slashes serve on every system, and a study may be opened on another.
@@ -115,7 +117,7 @@ pub fn locate(recipe: &Recipe, study: &Path, moved: &Moved) -> Result<(Sources, 
     let joins = joined
         .into_iter()
         .zip(&recipe.joins)
-        .map(|(file, join)| Joining { file, key: join.key.clone() })
+        .map(|(file, join)| JoinSpec { file, key: join.key.clone() })
         .collect();
     Ok((Sources { population, joins }, changed))
 }

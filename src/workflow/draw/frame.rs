@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::reader::Reader;
+use super::reader::JoinedPopulation;
 use crate::draw::{IdOrder, Unit};
 use crate::population::{Cell, Index, JoinedRow, Progress, ScannedRow, Slot, SortKey, compound_key};
 use crate::study::RowId;
@@ -22,18 +22,18 @@ const HEAVIEST: u128 = 10_u128.pow(15);
 
 const MOST_GROUPS: usize = 50_000;
 
-/// Parts the values of several fields in [`Frame::combined`], until they are given their name.
+/// Parts the values of several fields in [`ScannedFrame::combined`], until they are given their name.
 pub(super) const VALUE_SEPARATOR: char = '\0';
 
 /// The rows that can be drawn, in file order, and an account of the others. A thread makes one
 /// for each run of rows that it scans, and they are joined end to end.
 #[derive(Default)]
-pub(super) struct Frame {
+pub(super) struct ScannedFrame {
     pub units: Vec<Unit>,
     /// One for each of the reader's grouped fields.
-    pub columns: Vec<Column>,
+    pub columns: Vec<CodedColumn>,
     /// The combinations of values, where the strata are made of several fields.
-    pub combined: Option<Column>,
+    pub combined: Option<CodedColumn>,
     /// For each unit, a key for each field of the order.
     pub sort_keys: Vec<SortKey>,
     pub excluded: Vec<(Unit, RowId)>,
@@ -46,13 +46,13 @@ pub(super) struct Frame {
 
 /// The values of one field. The empty value stands for an absent one.
 #[derive(Default)]
-pub(super) struct Column {
+pub(super) struct CodedColumn {
     pub values: IndexSet<String, foldhash::fast::RandomState>,
     /// For each unit, the position of its value.
     pub codes: Vec<u32>,
 }
 
-impl Column {
+impl CodedColumn {
     fn code(&mut self, value: &str) -> u32 {
         self.values.get_index_of(value).unwrap_or_else(|| self.values.insert_full(value.to_owned()).0) as u32
     }
@@ -93,14 +93,14 @@ enum Fate {
 }
 
 struct Scan<'a> {
-    reader: &'a Reader,
+    reader: &'a JoinedPopulation,
     order: IdOrder,
     excluded: &'a HashSet<String>,
 }
 
-impl Frame {
+impl ScannedFrame {
     pub fn scan(
-        reader: &Reader,
+        reader: &JoinedPopulation,
         seed: u64,
         excluded: &HashSet<String>,
         progress: Progress,
@@ -120,10 +120,10 @@ impl Frame {
         Ok((frame, index))
     }
 
-    fn new(reader: &Reader) -> Self {
+    fn new(reader: &JoinedPopulation) -> Self {
         Self {
-            columns: reader.grouped.iter().map(|_| Column::default()).collect(),
-            combined: (reader.strata_fields > 1).then(Column::default),
+            columns: reader.grouped.iter().map(|_| CodedColumn::default()).collect(),
+            combined: (reader.strata_fields > 1).then(CodedColumn::default),
             filtered: vec![0; reader.filters.len()],
             unmatched: vec![0; reader.joins.len()],
             seen: reader.wanted.slots().map(|_| false.into()).collect(),
@@ -131,7 +131,7 @@ impl Frame {
         }
     }
 
-    fn append(&mut self, part: Self, reader: &Reader) -> Result<()> {
+    fn append(&mut self, part: Self, reader: &JoinedPopulation) -> Result<()> {
         self.units.extend(part.units);
         self.sort_keys.extend(part.sort_keys);
         self.excluded.extend(part.excluded);
@@ -148,7 +148,7 @@ impl Frame {
     }
 
     /// A field that no row has is a mistake, whatever it was wanted for.
-    fn check_fields(&self, reader: &Reader, index: &Index) -> Result<()> {
+    fn check_fields(&self, reader: &JoinedPopulation, index: &Index) -> Result<()> {
         let require = |slot: Slot| {
             let field = reader.wanted.field(slot);
             let missing = || reader.advise(Error::new(format!("no row has a value for `{field}`")), field);
@@ -163,7 +163,8 @@ impl Frame {
                 require(*slot)?;
             }
             if *removed == left {
-                let (field, rows) = (&filter.field, counted(left, "row"));
+                let field = &filter.field;
+                let rows = counted(left, "row");
                 let examples = super::survey::examples(field, &reader.head).join("`, `");
                 return Err(Error::new(format!("the condition on `{field}` leaves none of {rows}")).hint(
                     format!("a row must meet every --where; `{field}` has values such as `{examples}`"),
@@ -179,7 +180,7 @@ impl Frame {
     }
 
     /// Finds repeated ids by their hashes, and reads those rows again to be sure.
-    fn check_ids(&self, reader: &Reader, index: &Index) -> Result<()> {
+    fn check_ids(&self, reader: &JoinedPopulation, index: &Index) -> Result<()> {
         let units = || self.units.iter().chain(self.excluded.iter().map(|(unit, _)| unit));
         let mut keys: Vec<u64> =
             if reader.id.is_empty() { Vec::new() } else { units().map(|unit| unit.key).collect() };
@@ -203,7 +204,7 @@ impl Frame {
 }
 
 impl Scan<'_> {
-    fn visit(&self, part: &mut Frame, record: &ScannedRow) -> Result<()> {
+    fn visit(&self, part: &mut ScannedFrame, record: &ScannedRow) -> Result<()> {
         let reader = self.reader;
         let joined = self.joined(record, &mut part.unmatched)?;
         let cell = |slot: Slot| {
@@ -263,8 +264,8 @@ impl Scan<'_> {
                 row.cell(slot).is_some_and(|new| known(slot).is_some_and(|old| old.text != new.text))
             };
             if let Some(slot) = self.reader.wanted.slots().find(differs) {
-                let (field, place) =
-                    (self.reader.wanted.field(slot), join.population.place(&join.index, row.number));
+                let field = self.reader.wanted.field(slot);
+                let place = join.population.place(&join.index, row.number);
                 return Err(Error::new(format!("`{field}` has one value here and another at {place}"))
                     .hint("give the field another name in one of the files"));
             }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::{Column, Frame, ONE, VALUE_SEPARATOR};
+use super::frame::{CodedColumn, ONE, ScannedFrame, VALUE_SEPARATOR};
 use crate::codebook::{Kind, Question, Reply};
 use crate::model::Totals;
 use crate::population::sorted_rows;
@@ -14,13 +14,13 @@ use crate::workflow::values::ValueReader;
 /// Totals by value, then by stratum.
 pub(super) type GroupTotals = BTreeMap<String, BTreeMap<String, Totals>>;
 
-pub(super) struct Groups<'recipe> {
+pub(super) struct GroupFields<'recipe> {
     recipe: &'recipe Recipe,
     /// Each once, with the strata's first.
     pub fields: Vec<&'recipe FieldPath>,
 }
 
-impl<'recipe> Groups<'recipe> {
+impl<'recipe> GroupFields<'recipe> {
     pub fn new(recipe: &'recipe Recipe) -> Self {
         let plan = &recipe.plan;
         let mut groups = Self { recipe, fields: Vec::new() };
@@ -66,7 +66,7 @@ impl<'recipe> Groups<'recipe> {
     }
 
     /// Checks the rules' values, names the groups, and gives each unit its place in the walk.
-    pub fn classify(&self, frame: &mut Frame) -> Result<()> {
+    pub fn classify(&self, frame: &mut ScannedFrame) -> Result<()> {
         for (field, question) in self.rules() {
             self.check_rule(
                 field,
@@ -92,7 +92,7 @@ impl<'recipe> Groups<'recipe> {
             .strata
             .as_ref()
             .map(|_| &frame.combined.as_ref().unwrap_or(&frame.columns[0]).codes);
-        let first_rule = self.rules().next().filter(|_| self.sorts_by_rule());
+        let first_rule = if self.sorts_by_rule() { self.rules().next() } else { None };
         let classes = first_rule.and_then(|(field, _)| Some(&frame.columns[self.position(field)?].codes));
         let is_shuffled = self.is_shuffled();
         for (position, unit) in frame.units.iter_mut().enumerate() {
@@ -109,7 +109,7 @@ impl<'recipe> Groups<'recipe> {
         Ok(())
     }
 
-    fn check_rule(&self, field: &FieldPath, question: &Question, column: &Column) -> Result<()> {
+    fn check_rule(&self, field: &FieldPath, question: &Question, column: &CodedColumn) -> Result<()> {
         let is_unknown = |(value, _): &(&String, usize)| self.rule_reply(question, value).is_err();
         let mut counts = vec![0; column.values.len()];
         column.codes.iter().for_each(|&code| counts[code as usize] += 1);
@@ -146,8 +146,8 @@ pub(super) fn real(weight: u128) -> f64 {
 
 /// The totals of each value of a `column` in each stratum, while the units are in file order.
 pub(super) fn totals(
-    frame: &Frame,
-    column: Option<&Column>,
+    frame: &ScannedFrame,
+    column: Option<&CodedColumn>,
     strata: &[&str],
     mean_weight: f64,
 ) -> GroupTotals {

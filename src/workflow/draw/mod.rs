@@ -14,8 +14,8 @@ mod survey;
 use std::path::Path;
 
 pub use files::Moved;
-pub(super) use files::{Exclusion, locate, locate_unchanged, rerecord};
-pub use request::{Lists, Questions, Request};
+pub(super) use files::{ExcludedIds, locate, locate_unchanged, rerecord};
+pub use request::{DrawRequest, Lists, Questions};
 use run::Purpose;
 pub(super) use run::{Run, Sources};
 pub(super) use select::shares;
@@ -28,7 +28,7 @@ use crate::codebook::Codebook;
 use crate::population::Progress;
 use crate::stats::margin_for_cards;
 use crate::study::{
-    Design, Event, Joining, Method, NewStudy, Plan, Recipe, Seating, Section, Study, check_vacant,
+    Design, Event, JoinSpec, Method, NewStudy, Plan, Recipe, Seating, Section, Study, check_vacant,
 };
 use crate::text::{Error, Result};
 
@@ -54,7 +54,8 @@ pub struct Drawn {
 
 impl Prepared {
     pub fn create(self, out: &Path) -> Result<Drawn> {
-        let (design, cards) = (self.study.design.clone(), self.study.cards.len());
+        let design = self.study.design.clone();
+        let cards = self.study.cards.len();
         Ok(Drawn {
             study: Study::create_with(out, self.study, |study| {
                 self.log.into_iter().try_for_each(|event| study.record(event))
@@ -67,13 +68,13 @@ impl Prepared {
     }
 }
 
-pub fn draw(request: &Request, progress: Progress) -> Result<Drawn> {
+pub fn draw(request: &DrawRequest, progress: Progress) -> Result<Drawn> {
     check_vacant(&request.out)?;
     prepare(request, progress)?.create(&request.out)
 }
 
 /// Does all of a draw but write it.
-pub fn prepare(request: &Request, progress: Progress) -> Result<Prepared> {
+pub fn prepare(request: &DrawRequest, progress: Progress) -> Result<Prepared> {
     let sources = Sources { population: request.population.clone(), joins: request.lists.joins.clone() };
     let job = Job {
         codebook: request.codebook.load()?,
@@ -103,14 +104,14 @@ pub(super) struct Job {
     pub codebook: Codebook,
     pub seating: Seating,
     pub sources: Sources,
-    pub exclusions: Vec<Exclusion>,
+    pub exclusions: Vec<ExcludedIds>,
 }
 
 impl Job {
     pub fn prepare(mut self, plan: Plan, lists: &Lists, out: &Path, progress: Progress) -> Result<Prepared> {
         let mut recipe = self.recipe(plan.without_blanks(), lists)?;
         for path in &lists.exclude {
-            self.exclusions.push(Exclusion::read(path)?);
+            self.exclusions.push(ExcludedIds::read(path)?);
         }
         let excluded = self.exclusions.iter().flat_map(|list| &list.ids).map(ToString::to_string).collect();
         let Run { mut design, cards, undrawn, rows_read, digests, giveaways, mut warnings } =
@@ -130,7 +131,7 @@ impl Job {
             .sources
             .joins
             .iter()
-            .map(|join| Joining { file: record(&join.file), key: join.key.clone() })
+            .map(|join| JoinSpec { file: record(&join.file), key: join.key.clone() })
             .collect();
         design.recipe = Some(recipe);
         let study = NewStudy { codebook: self.codebook, design, cards, seating: self.seating };

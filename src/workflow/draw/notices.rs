@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::frame::Frame;
-use super::reader::Reader;
+use super::frame::ScannedFrame;
+use super::reader::JoinedPopulation;
 use crate::model::FrameSize;
 use crate::population::{Index, Row, SortKey, title_warning};
 use crate::study::{Design, Method, NewCard, Quota, Recipe, SampleSize};
@@ -18,7 +18,7 @@ fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
     some_of(names.into_iter().map(|name| format!("`{name}`")))
 }
 
-pub(super) fn require_sections(recipe: &Recipe, reader: &Reader) -> Result<()> {
+pub(super) fn require_sections(recipe: &Recipe, reader: &JoinedPopulation) -> Result<()> {
     if !recipe.sections.is_empty() || recipe.plan.attach_later || reader.head.is_empty() {
         return Ok(());
     }
@@ -27,12 +27,19 @@ pub(super) fn require_sections(recipe: &Recipe, reader: &Reader) -> Result<()> {
         .hint("name those that coders should see with --show FIELD,FIELD, or give --attach-later"))
 }
 
-pub(super) fn on_population(recipe: &Recipe, reader: &Reader, index: &Index, frame: &Frame) -> Vec<String> {
+pub(super) fn on_population(
+    recipe: &Recipe,
+    reader: &JoinedPopulation,
+    index: &Index,
+    frame: &ScannedFrame,
+) -> Vec<String> {
     let mut warnings = Vec::new();
     if reader.id.is_empty() {
         warnings.push("no row has an `id`, so ids are row numbers, which hold for this file only; name a field with --id".into());
     }
-    if let Some(name) = reader.list_of_rows().filter(|_| index.rows() == 1) {
+    if index.rows() == 1
+        && let Some(name) = reader.list_of_rows()
+    {
         warnings.push(format!("the file is one row; if the rows are those in `{name}`, give --rows {name}"));
     }
     for file in &index.files {
@@ -53,7 +60,8 @@ pub(super) fn on_population(recipe: &Recipe, reader: &Reader, index: &Index, fra
             .extend((removed == 0 && filter.is_negated()).then(|| format!("`{condition}` removes no row")));
     }
     for (join, &unmatched) in reader.joins.iter().zip(&frame.unmatched) {
-        let (name, unused) = (join.index.files[0].name.display(), join.unused_rows());
+        let name = join.index.files[0].name.display();
+        let unused = join.unused_rows();
         let rows = |count| format!("{} of {}", thousands(count), counted(index.rows(), "row"));
         warnings.extend(
             (unmatched > 0).then(|| {
@@ -94,7 +102,7 @@ fn mixed_order<'a>(field: &FieldPath, mut keys: impl Iterator<Item = &'a SortKey
 }
 
 /// A short field that only one block of rows carries is the mark of two sources in one file.
-fn second_sources(recipe: &Recipe, reader: &Reader, index: &Index) -> Vec<String> {
+fn second_sources(recipe: &Recipe, reader: &JoinedPopulation, index: &Index) -> Vec<String> {
     const SHORT: usize = 80;
     const FEWEST_ROWS: u32 = 10;
     let mut blocks = IndexMap::<(u32, u32), Vec<(&String, u32)>>::new();
@@ -129,7 +137,7 @@ fn second_sources(recipe: &Recipe, reader: &Reader, index: &Index) -> Vec<String
 }
 
 /// The last row of each table, where it can be drawn. The units must be in file order.
-pub(super) fn last_rows(index: &Index, frame: &Frame) -> Vec<u32> {
+pub(super) fn last_rows(index: &Index, frame: &ScannedFrame) -> Vec<u32> {
     let lasts = index
         .files
         .iter()
@@ -174,7 +182,7 @@ pub(super) fn on_strata(recipe: &Recipe, design: &Design, names: &[&str]) -> Vec
 
 pub(super) fn on_cards(
     recipe: &Recipe,
-    reader: &Reader,
+    reader: &JoinedPopulation,
     index: &Index,
     rows: &BTreeMap<u32, Row>,
     cards: &[NewCard],
@@ -192,7 +200,11 @@ pub(super) fn on_cards(
     Ok(warnings)
 }
 
-pub(super) fn giveaways(recipe: &Recipe, reader: &Reader, rows: &BTreeMap<u32, Row>) -> Vec<Giveaway> {
+pub(super) fn giveaways(
+    recipe: &Recipe,
+    reader: &JoinedPopulation,
+    rows: &BTreeMap<u32, Row>,
+) -> Vec<Giveaway> {
     // The first rows of the file join the cards, so that a small sample is enough to tell.
     let drawn: foldhash::HashSet<_> = rows.values().map(|row| row.place.to_string()).collect();
     let undrawn = reader.head.iter().filter(|row| !drawn.contains(&row.place.to_string()));
@@ -209,7 +221,7 @@ pub(super) fn giveaways(recipe: &Recipe, reader: &Reader, rows: &BTreeMap<u32, R
 /// sections that only some populations fill.
 fn absent_fields(
     recipe: &Recipe,
-    reader: &Reader,
+    reader: &JoinedPopulation,
     index: &Index,
     rows: &BTreeMap<u32, Row>,
 ) -> Result<Vec<String>> {
@@ -232,7 +244,9 @@ fn absent_fields(
     if let Some(field) = recipe.plan.show.iter().chain(rules).chain(compared).find(|field| !exists(field)) {
         return Err(missing(field));
     }
-    if let Some(field) = absent.first().filter(|_| absent.len() == recipe.sections.len()) {
+    if absent.len() == recipe.sections.len()
+        && let Some(field) = absent.first()
+    {
         return Err(
             missing(field).hint("the codebook's sections need other fields; name these rows' with --show")
         );

@@ -6,10 +6,10 @@ use crate::population::{
     Cell, Filter, Index, Join, Needed, Population, Progress, ReadOptions, Row, Slot, Source, WantedFields,
     compound_key, doubt_header,
 };
-use crate::study::{Joining, Order, Plan};
+use crate::study::{JoinSpec, Order, Recipe};
 use crate::text::{Error, FieldPath, Object, Result, fold_name, suggest};
 
-pub(super) struct Reader {
+pub(super) struct JoinedPopulation {
     pub population: Population,
     pub head: Vec<Row>,
     pub joins: Vec<Join>,
@@ -31,14 +31,15 @@ pub(super) struct Reader {
     needed: Needed,
 }
 
-impl Reader {
+impl JoinedPopulation {
     pub fn open(
         sources: &[Source],
-        joins: &[Joining<Source>],
-        plan: &Plan,
+        joins: &[JoinSpec<Source>],
+        recipe: &Recipe,
         grouped: &[&FieldPath],
         progress: Progress,
     ) -> Result<Self> {
+        let plan = &recipe.plan;
         let population = Population::open(sources, &plan.reading, progress)?;
         let head = population.head()?;
         let order = if let Order::By(fields) = &plan.order { &fields[..] } else { &[] };
@@ -74,7 +75,7 @@ impl Reader {
         let weight = plan.weight.as_ref().map(|field| wanted.add(field));
         let grouped = grouped.iter().map(|field| wanted.add(field)).collect();
 
-        let load = |((join, other), key): ((&Joining<Source>, Population), Vec<Slot>)| {
+        let load = |((join, other), key): ((&JoinSpec<Source>, Population), Vec<Slot>)| {
             if key.is_empty() {
                 let error = Error::new(format!(
                     "the rows have no id by which to join {}",
@@ -85,9 +86,9 @@ impl Reader {
             Join::load(other, key, &wanted, progress)
         };
         let joins = joins.iter().zip(joined).zip(keys).map(load).collect::<Result<_>>()?;
-        let used = plan.show.iter().chain(plan.rules.iter().map(|(_, field)| field)).chain(wanted.fields());
-        let needed =
-            if plan.show.is_empty() { Needed::All } else { Needed::ListsOnlyIn(used.cloned().collect()) };
+        let shown = recipe.sections.iter().flat_map(|section| section.within.iter().chain([&section.field]));
+        let used = shown.chain(plan.rules.iter().map(|(_, field)| field)).chain(wanted.fields());
+        let needed = Needed::ListsOnlyIn(used.cloned().collect());
         let strata_fields = plan.strata_fields().len();
         Ok(Self {
             population,
@@ -169,7 +170,10 @@ impl Reader {
 
     /// The longest list of objects in the first row, which may be a document around the real rows.
     pub fn list_of_rows(&self) -> Option<&str> {
-        let fields = &self.head.first().filter(|_| self.options.rows.is_none())?.fields;
+        if self.options.rows.is_some() {
+            return None;
+        }
+        let fields = &self.head.first()?.fields;
         let lists = fields.iter().filter_map(|(name, value)| Some((name, value.as_array()?)));
         let rows = lists.filter(|(_, items)| items.len() >= self.head.len() && items[0].is_object());
         rows.max_by_key(|(_, items)| items.len()).map(|(name, _)| name.as_str())

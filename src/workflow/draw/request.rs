@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use crate::codebook::Codebook;
 use crate::population::Source;
-use crate::study::{Joining, Method, Order, Plan, SampleSize, Seating};
+use crate::study::{JoinSpec, Method, Order, Plan, SampleSize, Seating};
 use crate::text::{Error, FieldPath, Result, fold_name, shell_flag, shell_word};
 
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct DrawRequest {
     pub population: Vec<Source>,
     pub codebook: Questions,
     pub out: PathBuf,
@@ -23,7 +23,7 @@ pub struct Request {
 /// The other files that a draw reads.
 #[derive(Clone, Debug, Default)]
 pub struct Lists {
-    pub joins: Vec<Joining<Source>>,
+    pub joins: Vec<JoinSpec<Source>>,
     /// Studies, or files of one id a line.
     pub exclude: Vec<PathBuf>,
     pub ids: Option<PathBuf>,
@@ -52,7 +52,7 @@ impl Questions {
     }
 }
 
-impl Request {
+impl DrawRequest {
     pub(super) fn seating(&self) -> Result<Seating> {
         Seating::parse(self.coders.as_deref().unwrap_or("2"), self.overlap)
     }
@@ -66,7 +66,7 @@ impl Request {
         }
         line.flag("--out", [self.out.display()]);
         line.plan(&self.plan);
-        let join = |Joining { file, key }: &Joining<Source>| {
+        let join = |JoinSpec { file, key }: &JoinSpec<Source>| {
             format!("{}{}", commas(key).map(|key| key + "=").unwrap_or_default(), file.argument().display())
         };
         line.flag("--join", self.lists.joins.iter().map(join));

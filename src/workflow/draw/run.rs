@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::frame::Frame;
-use super::groups::{self, GroupTotals, Groups, real};
+use super::frame::ScannedFrame;
+use super::groups::{self, GroupFields, GroupTotals, real};
 use super::notices;
-use super::reader::Reader;
+use super::reader::JoinedPopulation;
 use super::select::{self, Layer, Taken};
 use crate::codebook::{Question, Reply};
 use crate::draw::{IdOrder, Unit, arrange};
 use crate::model::{FrameSize, Totals};
 use crate::population::{FileScan, Index, Progress, Row, Source};
 use crate::study::{
-    Design, Excluded, Joining, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Stratum,
+    Design, Excluded, JoinSpec, KeyEntry, Method, NewCard, Recipe, RowId, Rule, Section, Stratum,
 };
 use crate::text::{Error, FieldPath, Result};
 use crate::workflow::giveaway::Giveaway;
@@ -24,7 +24,7 @@ use crate::workflow::{cards, totals_row};
 /// The files of a recipe, wherever they are now.
 pub struct Sources {
     pub population: Vec<Source>,
-    pub joins: Vec<Joining<Source>>,
+    pub joins: Vec<JoinSpec<Source>>,
 }
 
 pub struct Run {
@@ -63,10 +63,11 @@ pub fn run(
     progress: Progress,
 ) -> Result<Run> {
     let plan = &recipe.plan;
-    let groups = Groups::new(recipe);
-    let reader = Reader::open(&sources.population, &sources.joins, plan, &groups.fields, progress)?;
+    let groups = GroupFields::new(recipe);
+    let reader =
+        JoinedPopulation::open(&sources.population, &sources.joins, recipe, &groups.fields, progress)?;
     notices::require_sections(recipe, &reader)?;
-    let (mut frame, index) = Frame::scan(&reader, recipe.seed, excluded, progress)?;
+    let (mut frame, index) = ScannedFrame::scan(&reader, recipe.seed, excluded, progress)?;
     groups.classify(&mut frame)?;
     let mut warnings = notices::on_population(recipe, &reader, &index, &frame);
 
@@ -78,11 +79,11 @@ pub fn run(
     };
     let (mut design, totals) = describe(recipe, &reader, &groups, &frame, &names)?;
     let last_rows = if purpose == Purpose::Draw { notices::last_rows(&index, &frame) } else { Vec::new() };
-    let Selection { strata, picks, undrawn } = Selection::new(recipe, &mut frame.units, &names, &totals)?;
+    let PickedRows { strata, picks, undrawn } = PickedRows::new(recipe, &mut frame.units, &names, &totals)?;
     design.strata = strata;
 
     let carded = picks.iter().map(|pick| pick.unit.row).chain(undrawn);
-    let builder = Builder::new(recipe, &reader, &groups, &index, carded, &last_rows)?;
+    let builder = CardBuilder::new(recipe, &reader, &groups, &index, carded, &last_rows)?;
     let cards = picks.par_iter().map(|pick| builder.card(pick)).collect::<Result<Vec<_>>>()?;
     let mut giveaways = Vec::new();
     if purpose == Purpose::Draw {
@@ -99,13 +100,13 @@ pub fn run(
     Ok(Run { design, cards, undrawn, rows_read: index.rows().into(), digests, giveaways, warnings })
 }
 
-struct Selection<'frame> {
+struct PickedRows<'frame> {
     strata: Vec<Stratum>,
     picks: Vec<Pick<'frame>>,
     undrawn: Option<u32>,
 }
 
-impl<'frame> Selection<'frame> {
+impl<'frame> PickedRows<'frame> {
     fn new(
         recipe: &Recipe,
         units: &'frame mut [Unit],
@@ -135,14 +136,16 @@ impl<'frame> Selection<'frame> {
 /// The design but for its strata and files, and the totals of each stratum.
 fn describe(
     recipe: &Recipe,
-    reader: &Reader,
-    groups: &Groups,
-    frame: &Frame,
+    reader: &JoinedPopulation,
+    groups: &GroupFields,
+    frame: &ScannedFrame,
     strata: &[&str],
 ) -> Result<(Design, BTreeMap<String, Totals>)> {
     let plan = &recipe.plan;
     let mean_weight = real(frame.units.iter().map(|unit| unit.weight).sum()) / frame.units.len() as f64;
-    if let Some(field) = plan.weight.as_ref().filter(|_| mean_weight == 0.0) {
+    if mean_weight == 0.0
+        && let Some(field) = &plan.weight
+    {
         return Err(Error::new(format!("the weight `{field}` is 0 in every row that can be drawn")));
     }
     let columns: Vec<_> = frame.columns.iter().map(Some).chain([None]).collect();
@@ -204,18 +207,18 @@ fn undrawn_row(layers: &[Layer], picks: &[Pick]) -> Option<u32> {
 }
 
 /// The second pass: the drawn rows and their neighbours, whole.
-struct Builder<'run> {
+struct CardBuilder<'run> {
     recipe: &'run Recipe,
-    reader: &'run Reader,
-    groups: &'run Groups<'run>,
+    reader: &'run JoinedPopulation,
+    groups: &'run GroupFields<'run>,
     rows: BTreeMap<u32, Row>,
 }
 
-impl<'run> Builder<'run> {
+impl<'run> CardBuilder<'run> {
     fn new(
         recipe: &'run Recipe,
-        reader: &'run Reader,
-        groups: &'run Groups<'run>,
+        reader: &'run JoinedPopulation,
+        groups: &'run GroupFields<'run>,
         index: &Index,
         carded: impl Iterator<Item = u32>,
         last_rows: &[u32],

@@ -56,7 +56,8 @@ pub(super) fn quotas(recipe: &Recipe, layers: &[Layer], known: &[&str]) -> Resul
 }
 
 pub(super) fn walk(recipe: &Recipe, layers: &[Layer], quotas: Vec<Option<Quota>>) -> Result<Vec<Taken>> {
-    let (plan, method) = (&recipe.plan, recipe.plan.method());
+    let plan = &recipe.plan;
+    let method = recipe.plan.method();
     let quotas = share_out(recipe, layers, quotas)?;
     let walk_of = |(layer, quota): (&Layer, Option<Quota>)| {
         let length = layer.sizes(method).sum();
@@ -146,7 +147,8 @@ pub fn shares(hits: u64, sizes: &[u128], method: Method, may_grow: bool) -> Resu
     let least: Vec<u64> = sizes.iter().map(|&size| if sizes.len() == 1 { 0 } else { most(size) }).collect();
     let needed: u64 = least.iter().sum();
     allocate(if may_grow { hits.max(needed) } else { hits }, sizes, &least).ok_or_else(|| {
-        let (hits, strata) = (counted(hits, "card"), thousands(sizes.len()));
+        let hits = counted(hits, "card");
+        let strata = thousands(sizes.len());
         Error::new(format!("{hits} cannot cover {strata} strata with two each"))
             .hint(format!("give -n {needed} or more, or use fewer strata"))
     })
@@ -160,12 +162,14 @@ pub(super) fn adopt(
     quotas: &[Option<Quota>],
 ) -> Result<Vec<Taken>> {
     check_size(ids.len() as u128)?;
-    let (order, method) = (IdOrder::new(recipe.seed), recipe.plan.method());
+    let order = IdOrder::new(recipe.seed);
+    let method = recipe.plan.method();
     let mut wanted = HashMap::<u64, (&RowId, usize)>::default();
     ids.iter().for_each(|id| wanted.entry(order.key(id.as_str())).or_insert((id, 0)).1 += 1);
     let mut taken = Vec::new();
     for (layer, &quota) in layers.iter().zip(quotas) {
-        let (mut hits, stated_all) = (Vec::new(), quota == Some(Quota::All));
+        let mut hits = Vec::new();
+        let stated_all = quota == Some(Quota::All);
         for (position, unit) in layer.units.iter().enumerate() {
             let Some((id, count)) = wanted.remove(&unit.key) else { continue };
             if count > 1 && (method != Method::Pps || stated_all) {
@@ -182,7 +186,8 @@ pub(super) fn adopt(
         }
         let stated = quota.map(|quota| if let Quota::Hits(hits) = quota { hits } else { layer.rows() });
         if let Some(stated) = stated.filter(|&stated| stated != hits.len() as u64) {
-            let (listed, title) = (counted(hits.len(), "id"), layer.title());
+            let listed = counted(hits.len(), "id");
+            let title = layer.title();
             return Err(Error::new(format!(
                 "the list has {listed} of {title}, and the design says {stated}"
             )));

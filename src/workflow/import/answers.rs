@@ -196,7 +196,7 @@ fn refuse_mixed_blanks<'a>(
 fn sole_fit(codebook: &Codebook, replies: Vec<Result<Reply>>, place: &Place) -> Result<Vec<Reply>> {
     let is_blank = replies.iter().all(|reply| matches!(reply, Ok(Reply::Missing)));
     let as_option = |(reply, question): (Result<Reply>, &Question)| {
-        reply.ok().filter(|_| question.kind.has_options()).unwrap_or_default()
+        if question.kind.has_options() { reply.unwrap_or_default() } else { Reply::default() }
     };
     let replies: Vec<Reply> = replies.into_iter().zip(&codebook.questions).map(as_option).collect();
     if is_blank || replies.iter().filter(|reply| **reply != Reply::Missing).count() == 1 {

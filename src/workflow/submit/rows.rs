@@ -133,14 +133,16 @@ impl RowChecker<'_> {
         }
         let card = self.card(stated.label.as_ref()).map_err(|fault| stated.faults.insert(0, fault)).ok();
         let answer = self.answer(&mut stated, card);
-        let about =
-            stated.label.filter(|_| card.is_some()).map(|label| format!("{label}: ")).unwrap_or_default();
+        let about = match stated.label {
+            Some(label) if card.is_some() => format!("{label}: "),
+            _ => String::new(),
+        };
         let is_sound = stated.faults.is_empty();
         stated
             .faults
             .into_iter()
             .for_each(|fault| self.problems.push(fault.about(&about).at(row.place.clone())));
-        card.zip(answer).filter(|_| is_sound)
+        if is_sound { card.zip(answer) } else { None }
     }
 
     fn fields(&mut self, row: &Row) -> StatedAnswer {
@@ -223,7 +225,8 @@ impl RowChecker<'_> {
     /// The row as a whole answer. What it leaves out stays as it was, unless it replaces an answer
     /// and has every required value.
     fn answer(&self, stated: &mut StatedAnswer, card: Option<usize>) -> Option<Answer> {
-        let (codebook, replace) = (&self.blind.codebook, self.terms.replace);
+        let codebook = &self.blind.codebook;
+        let replace = self.terms.replace;
         let mut answer = Answer { replies: stated.replies.clone(), ..Answer::default() };
         if let Some((card, earlier)) = card.and_then(|card| Some((card, self.blind.answers[card].as_ref()?)))
         {

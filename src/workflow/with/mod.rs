@@ -76,7 +76,8 @@ pub fn code_with(
     if !batches.is_empty() {
         desk.blind().check_open()?;
     }
-    let (next, failures) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let next = AtomicUsize::new(0);
+    let failures = AtomicUsize::new(0);
     let schema = pack::answer_schema(&desk.blind().codebook).to_string();
     let run = CommandRun { desk: Mutex::new(&mut *desk), schema, request, stop, tell };
     let work = || {

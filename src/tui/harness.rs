@@ -28,19 +28,19 @@ question = [
   { id = "odd", type = "flag" },
 ]"#;
 
-pub struct Trial<S: Screen, F> {
+pub struct Harness<S: Screen, F> {
     pub host: Host<S>,
     terminal: ratatui::Terminal<TestBackend>,
     /// Stands in for the screen's `run`.
     perform: F,
 }
 
-impl<S: Screen, F: FnMut(&mut S, S::Effect)> Trial<S, F> {
+impl<S: Screen, F: FnMut(&mut S, S::Effect)> Harness<S, F> {
     pub fn new(screen: S, perform: F) -> Self {
         let terminal = ratatui::Terminal::new(TestBackend::new(80, 24)).unwrap();
-        let mut trial = Self { host: Host::new(screen), terminal, perform };
-        trial.send(&Event::FocusGained);
-        trial
+        let mut harness = Self { host: Host::new(screen), terminal, perform };
+        harness.send(&Event::FocusGained);
+        harness
     }
 
     pub fn send(&mut self, event: &Event) {
