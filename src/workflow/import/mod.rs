@@ -57,20 +57,24 @@ pub fn import(request: &ImportRequest) -> Result<Imported> {
 }
 
 /// Records each coder's answers in a sealed journal. Those for other rows than the cards' are left out.
-pub(super) fn fill(
+pub(super) fn fill<Answers: IntoIterator<Item = (RowId, Answer)> + Send>(
     study: &Study,
     coders: &[CoderName],
-    by_coder: Vec<impl IntoIterator<Item = (RowId, Answer)> + Send>,
+    by_coder: Vec<Answers>,
     model: Option<&str>,
 ) -> Result<()> {
     let labels: HashMap<_, _> = study.sample()?.key.into_iter().map(|entry| (entry.id, entry.card)).collect();
     let source = Source { route: Route::Import, model: model.map(str::to_owned) };
     let seats = study.seating()?.names;
-    coders.par_iter().zip(by_coder).try_for_each(|(coder, answers)| {
+    let write = |(coder, answers): (&CoderName, Answers)| {
         let seat = seats.iter().position(|name| name.as_ref() == Some(coder)).expect("the study seats them");
         let given = answers.into_iter().filter_map(|(id, answer)| Some((labels.get(&id)?.clone(), answer)));
         study.import_journal(seat + 1, coder, given, &source)
-    })
+    };
+    // The first journal loads the cards' fingerprints, which each thread would otherwise load for itself.
+    let mut journals = coders.iter().zip(by_coder);
+    journals.next().map_or(Ok(()), write)?;
+    Vec::from_iter(journals).into_par_iter().try_for_each(write)
 }
 
 /// Records the final values that are not simply what the coders had agreed on. Returns how many.
