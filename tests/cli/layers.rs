@@ -33,10 +33,16 @@ fn file_of<'a>(mut folder: PathBuf, mut path: impl Iterator<Item = &'a str>) -> 
 }
 
 #[test]
-fn the_files_that_read_populations_import_one_way() {
+fn the_files_within_a_module_import_one_way() {
+    for module in ["population", "analysis", "present", "model", "stats"] {
+        assert_no_circle(module);
+    }
+}
+
+fn assert_no_circle(module: &str) {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut imports = BTreeMap::new();
-    for entry in walkdir::WalkDir::new(source.join("population")).into_iter().map(Result::unwrap) {
+    for entry in walkdir::WalkDir::new(source.join(module)).into_iter().map(Result::unwrap) {
         let file = entry.into_path();
         let code = std::fs::read_to_string(&file).unwrap_or_default();
         let folder = file.parent().unwrap().to_owned();
@@ -62,7 +68,7 @@ fn the_files_that_read_populations_import_one_way() {
         }
         imports.insert(file, used);
     }
-    assert!(imports.values().map(Vec::len).sum::<usize>() > 100);
+    assert!(imports.values().map(Vec::len).sum::<usize>() > 15, "{module}");
     // Files that import none of the others are taken away, until only circles are left.
     while let Some(file) = imports
         .iter()

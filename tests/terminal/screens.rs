@@ -96,3 +96,29 @@ fn review() {
         screen.wait_for("6 disagreements").send("t").wait_for("across");
     });
 }
+
+#[test]
+fn report() {
+    pin("report", disputed_steps, "review s --reviewer cat", |screen| {
+        screen.wait_for("6 disagreements").send("r").wait_for("in short");
+    });
+}
+
+#[test]
+fn the_review_and_the_report_count_the_same_cards_in_a_rules_table() {
+    let sandbox = Sandbox::new();
+    // On the last two rows the question applies for one coder alone, so the coders do not agree.
+    sandbox.write("codes.csv", "id,guess,a_kind,a_size,b_kind,b_size\nr1,big,bug,small,bug,small\nr2,big,bug,small,idea,\nr3,big,bug,small,idea,\n");
+    let size = r#"{ id = "size", type = "choice", when = { kind = "bug" }, option = [{ id = "big" }, { id = "small" }] }"#;
+    let kind = r#"{ id = "kind", type = "choice", option = [{ id = "bug" }, { id = "idea" }] }"#;
+    sandbox.write("book.toml", format!("question = [{kind}, {size}]"));
+    sandbox.ok("import codes.csv --codebook book.toml --coders a,b --rule size=guess --out s");
+    let report = sandbox.json("report s --format json");
+    assert_eq!(
+        report["questions"]["size"]["rule"]["pairs"][0]["confusion"],
+        json!({ "big": { "small": 1 } })
+    );
+    let mut screen = Pty::spawn(&sandbox.command("review s --reviewer cat"), 80, 24);
+    screen.wait_for("2 disagreements").send("t").wait_for("table 1 of 3").send("\t\t");
+    screen.wait_for("big by the rule, small by the agreeing coders: 1 card");
+}
