@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use blindcode::draw::{Start, Unit, Walk, arrange};
 use blindcode::model::{
-    CardIndex, DrawnCard, FrameSize, Grouping, Measure, SampleDesign, SampleOrigin, Selection,
+    CardIndex, Chances, DrawnCard, FrameSize, Grouping, Measure, SampleDesign, SampleOrigin,
 };
 use blindcode::model::{StratumIndex, Totals};
 use blindcode::stats::Score;
@@ -51,13 +51,13 @@ impl<'a> Arranged<'a> {
 
     /// A sample of about `hits`. Strata get the same number each, whatever their size, so that
     /// pooling them plainly would be wrong.
-    pub fn draw(&self, selection: Selection, hits: u64) -> Drawn<'a> {
+    pub fn draw(&self, selection: Chances, hits: u64) -> Drawn<'a> {
         let sampled = self.strata.iter().filter(|units| units.len() > TAKEN_WHOLE).count() as u64;
         let (mut cards, mut positions) = (IndexVec::new(), Vec::new());
         for (stratum, units) in self.strata.iter().enumerate() {
             let points =
                 if units.len() > TAKEN_WHOLE { hits / sampled } else { u64::MAX }.min(units.len() as u64);
-            let by_weight = selection == Selection::ByWeight && points < units.len() as u64;
+            let by_weight = selection == Chances::ByWeight && points < units.len() as u64;
             let sizes = || units.iter().map(|unit| if by_weight { unit.weight } else { 1 });
             let walk =
                 Walk { length: sizes().sum(), points, start: Start::seeded(self.seed, &stratum.to_string()) };

@@ -1,6 +1,6 @@
 //! Every kind of estimate that a report or a comparison gives, on draws from one population.
 
-use blindcode::model::{CardIndex, CodedSample, Measure, Response, Scope, Selection, Weighting, Weights};
+use blindcode::model::{CardIndex, Chances, CodedSample, Measure, Response, Scope, Weighting, Weights};
 use blindcode::stats::{Distance, Domain, Estimate, Figure, Interval, RaterPair, Reason, Score};
 use blindcode::stats::{difference, paired_difference};
 use index_vec::IndexVec;
@@ -36,7 +36,7 @@ pub fn simulate(population: &Population, replicates: u64) -> Results {
         let shuffled = Arranged::new(population, seed, |_| 0);
         let sorted = Arranged::new(population, !seed, |row| row.class);
         for (hits, setting) in settings.iter().filter(|(hits, _)| *hits < population.rows.len() as u64) {
-            for (design, selection) in [("PPS", Selection::ByWeight), ("equal", Selection::EqualChances)] {
+            for (design, selection) in [("PPS", Chances::ByWeight), ("equal", Chances::Equal)] {
                 let mut replicate = Replicate {
                     population,
                     truths: &truths,

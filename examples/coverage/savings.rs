@@ -1,6 +1,6 @@
 //! How many cards it takes to be as precise as Wilson's interval on 160 hits, each counted once.
 
-use blindcode::model::{CodedSample, Measure, Selection, Weighting};
+use blindcode::model::{Chances, CodedSample, Measure, Weighting};
 use blindcode::stats::Z;
 use rayon::prelude::*;
 
@@ -56,7 +56,7 @@ fn part_of_cards(population: &Population, replicates: u64) -> f64 {
         .map(|seed| Arranged::new(population, population.seed << 32 | seed, |row| row.class))
         .collect();
     let draws =
-        |hits: u64| frames.par_iter().map(|frame| frame.draw(Selection::ByWeight, hits)).collect::<Vec<_>>();
+        |hits: u64| frames.par_iter().map(|frame| frame.draw(Chances::ByWeight, hits)).collect::<Vec<_>>();
     let cards = |draws: &[Drawn]| draws.iter().map(|drawn| drawn.rows.len() as f64).sum::<f64>();
     let width = |draws: &[Drawn]| {
         let mut cell = Cell::default();

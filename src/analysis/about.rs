@@ -8,7 +8,7 @@ use super::groups::group_name;
 use super::request::ResolvedRequest;
 use super::study_model::StudyModel;
 use crate::draw::Start;
-use crate::model::{BAND_RATIO, CodedSample, FrameSize, Measure, SampleOrigin, Selection, Weighting};
+use crate::model::{BAND_RATIO, Chances, CodedSample, FrameSize, Measure, SampleOrigin, Weighting};
 use crate::study::{
     Change, Coder, Design, Event, Irregularity, Method, Order, Revealed, Route, SampleSize, Standing,
     codebook_version,
@@ -49,7 +49,7 @@ pub struct About {
     pub heavy_rows: Option<HeavyRows>,
     pub filters: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub excluded: Option<Exclusion>,
+    pub excluded: Option<ExclusionFacts>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub draw_weight: Option<String>,
     /// What `weighted` is a share of.
@@ -82,7 +82,7 @@ pub struct About {
     pub irregularities: Vec<Irregularity>,
     /// Each version of the codebook, where it was amended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub codebook_versions: Vec<Version>,
+    pub codebook_versions: Vec<VersionFacts>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -104,7 +104,7 @@ pub struct HeavyRows {
 
 /// Rows removed before the draw, and their fractions of the population before that.
 #[derive(Clone, Debug, Serialize)]
-pub struct Exclusion {
+pub struct ExclusionFacts {
     pub rows: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub of_rows: Option<f64>,
@@ -146,7 +146,7 @@ pub struct Extension {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Version {
+pub struct VersionFacts {
     pub version: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -232,7 +232,7 @@ fn has_unequal_parts(model: &StudyModel, measure: Measure) -> bool {
 
 fn heavy_rows(model: &StudyModel) -> Option<HeavyRows> {
     let design = &model.design;
-    let (Selection::EqualChances, Some(mean)) = (design.selection, design.mean_weight) else { return None };
+    let (Chances::Equal, Some(mean)) = (design.selection, design.mean_weight) else { return None };
     let mut heavy = HeavyRows { of_weight: 0.0, cards: 0 };
     let whole = design.frame_amount(Measure::Weight)?;
     for (at, stratum) in design.strata.iter_enumerated() {
@@ -247,11 +247,11 @@ fn heavy_rows(model: &StudyModel) -> Option<HeavyRows> {
     (heavy.of_weight > 0.0).then_some(heavy)
 }
 
-fn exclusion(model: &StudyModel, rows: Option<u64>) -> Option<Exclusion> {
+fn exclusion(model: &StudyModel, rows: Option<u64>) -> Option<ExclusionFacts> {
     let Design { excluded, .. } = &model.revealed.design;
     let fraction = |gone: f64, left: f64| (gone + left > 0.0).then(|| gone / (gone + left));
     let gone: Option<f64> = excluded.iter().map(|row| row.weight).sum();
-    (!excluded.is_empty()).then(|| Exclusion {
+    (!excluded.is_empty()).then(|| ExclusionFacts {
         rows: excluded.len(),
         of_rows: rows.and_then(|rows| fraction(excluded.len() as f64, rows as f64)),
         of_weight: gone
@@ -317,13 +317,13 @@ fn extensions(study: &Revealed) -> Vec<Extension> {
     extensions.collect()
 }
 
-fn versions(study: &Revealed) -> Vec<Version> {
+fn versions(study: &Revealed) -> Vec<VersionFacts> {
     let reasons = study.history.iter().filter_map(|revision| match &revision.change {
         Change::Amended { reason, .. } => Some(Some(reason.clone())),
         _ => None,
     });
-    let version = |(reason, version)| Version { version, reason, answers: BTreeMap::new() };
-    let mut versions: Vec<Version> = [None].into_iter().chain(reasons).zip(1..).map(version).collect();
+    let version = |(reason, version)| VersionFacts { version, reason, answers: BTreeMap::new() };
+    let mut versions: Vec<VersionFacts> = [None].into_iter().chain(reasons).zip(1..).map(version).collect();
     if versions.len() == 1 {
         return Vec::new();
     }

@@ -12,7 +12,7 @@ use super::study_model::StudyModel;
 use super::targets::{Targets, number};
 use crate::codebook::{Kind, QuestionIndex, Value};
 use crate::model::{CardIndex, CodedSample, Rater, Response, Weights};
-use crate::stats::{Distance, Domain, Figure, Interval, Key, RaterPair, Ratings, Reason, Score};
+use crate::stats::{Distance, Domain, Figure, Interval, RaterPair, Ratings, Reason, Score, UnitKey};
 use crate::stats::{SetDistance, Sets, WeightedSample};
 
 /// With more raters than this, their pairs are too many to list.
@@ -20,12 +20,12 @@ const MOST_RATERS_PAIRED: usize = 100;
 
 /// A rater's value on each card, where the question applied and was answered.
 #[derive(Clone)]
-pub(super) struct Column<'a> {
+pub(super) struct RaterValues<'a> {
     pub name: String,
     pub values: IndexVec<CardIndex, Option<&'a Value>>,
 }
 
-impl<'a> Column<'a> {
+impl<'a> RaterValues<'a> {
     pub fn of(study: &'a StudyModel, rater: Rater, question: QuestionIndex) -> Self {
         let name = match rater {
             Rater::Coder(coder) => study.answers.coders[coder].name,
@@ -51,13 +51,13 @@ pub(super) fn population(
 pub(super) fn among(
     kind: Kind,
     options: &[String],
-    raters: &[Column],
+    raters: &[RaterValues],
     cards: &[CardIndex],
     population: Option<&Result<Weights, Reason>>,
 ) -> Option<Agreement> {
     let given = || raters.iter().flat_map(|rater| rater.values.iter().flatten().copied());
     let table = |values: Values, position: &dyn Fn(&Value) -> Option<usize>| {
-        let positions = |rater: &Column| rater.values.iter().map(|value| position((*value)?)).collect();
+        let positions = |rater: &RaterValues| rater.values.iter().map(|value| position((*value)?)).collect();
         RatingTable { raters, cards, positions: raters.iter().map(positions).collect(), values }
             .agreement(population)
     };
@@ -128,7 +128,7 @@ impl<'a> Values<'a> {
     }
 
     /// The coefficients for any number of raters.
-    fn of_all<K: Key>(self, ratings: &Ratings<K>) -> Vec<(Coefficient, Figure)> {
+    fn of_all<K: UnitKey>(self, ratings: &Ratings<K>) -> Vec<(Coefficient, Figure)> {
         let nominal_alpha = || ratings.alpha(&Distance::Nominal);
         let mut coefficients = vec![(Coefficient::Raw, ratings.raw())];
         if self.names().is_some() {
@@ -156,7 +156,7 @@ impl<'a> Values<'a> {
     }
 
     /// The coefficients for two raters, given their two answers on each card.
-    fn of_pair<K: Key>(
+    fn of_pair<K: UnitKey>(
         self,
         sample: &WeightedSample<K>,
         cards: &[(K, [usize; 2])],
@@ -191,7 +191,7 @@ impl<'a> Values<'a> {
 }
 
 struct RatingTable<'a> {
-    raters: &'a [Column<'a>],
+    raters: &'a [RaterValues<'a>],
     cards: &'a [CardIndex],
     /// By rater and then by card.
     positions: Vec<IndexVec<CardIndex, Option<usize>>>,
@@ -279,7 +279,7 @@ impl RatingTable<'_> {
     }
 }
 
-fn rates(kind: Kind, options: &[String], rater: &Column, cards: &[CardIndex]) -> Rates {
+fn rates(kind: Kind, options: &[String], rater: &RaterValues, cards: &[CardIndex]) -> Rates {
     let values = || cards.iter().filter_map(|&card| rater.values[card]);
     let cards = values().count();
     let rate = |sum: f64| Figure::fraction(sum, cards as f64);

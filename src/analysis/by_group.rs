@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::estimator::{Estimator, WeightSet};
 use super::figures::Breakdown;
-use super::groups::Groups;
+use super::groups::FieldGroups;
 use super::request::By;
 use super::targets::Targets;
 use super::verdicts::{ScoreTable, Verdicts, Vote};
@@ -32,7 +32,7 @@ fn by_field(
     estimator: &Estimator,
     verdicts: &Verdicts,
     weights: &WeightSet,
-    groups: &Groups,
+    groups: &FieldGroups,
 ) -> IndexMap<String, Breakdown> {
     let mut votes = vec![Vec::new(); groups.names.len()];
     verdicts.inside.iter().for_each(|vote| votes[groups.grouping.of_card[vote.card]].push(*vote));

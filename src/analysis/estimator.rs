@@ -1,7 +1,7 @@
 //! Shares, totals and means for one question.
 
 use super::figures::{Bounds, Breakdown, IntervalMethod, Share, Workings};
-use super::groups::Groups;
+use super::groups::FieldGroups;
 use super::request::ResolvedRequest;
 use super::study_model::StudyModel;
 use super::targets::Targets;
@@ -60,7 +60,7 @@ impl<'a> Estimator<'a> {
     }
 
     /// The field that the reader asked to calibrate on, or else a rule's classes.
-    pub fn classes(&self) -> Option<&'a Groups> {
+    pub fn classes(&self) -> Option<&'a FieldGroups> {
         self.request.calibration.as_ref().or(self.study.classes_for(self.position))
     }
 

@@ -12,14 +12,14 @@ const MOST_GROUPS: usize = 1_000;
 /// The name of the group of rows that lack a field.
 const NO_VALUE: &str = "(none)";
 
-pub(super) struct Groups {
+pub(super) struct FieldGroups {
     pub field: String,
     pub names: Vec<String>,
     pub grouping: Grouping,
     pub are_strata: bool,
 }
 
-impl Groups {
+impl FieldGroups {
     pub fn new(study: &Revealed, name: &str) -> Result<Self> {
         if let Some(strata) =
             Self::of_strata(study).filter(|strata| fold_name(&strata.field) == fold_name(name))

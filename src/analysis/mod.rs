@@ -21,7 +21,7 @@ mod targets;
 mod verdicts;
 
 pub use about::{About, CoderFacts, METHODS_VERSION, StratumFacts, WalkFacts};
-pub use compare::{Across, AddedBack, CommonRows, Compared, ComparedQuestion, Comparison, Samples};
+pub use compare::{Across, AddedBack, CommonRows, ComparedQuestion, ComparedStudy, Comparison, Samples};
 pub use figures::*;
 pub use report::{Report, leverage};
 pub use request::Request;

@@ -7,7 +7,7 @@ use super::request::By;
 use super::verdicts::{Basis, Score, ScoreTable, Verdicts};
 use super::{agreement, by_group, rule, sensitivity};
 use crate::codebook::{Kind, Reply};
-use crate::model::{CodedSample, Rater, Readers, Response, Scope, Selection};
+use crate::model::{Chances, CodedSample, Rater, Readers, Response, Scope};
 use crate::stats::cards_to_narrow;
 
 /// Margins to suggest, in percentage points.
@@ -27,7 +27,7 @@ fn coders_agreement(estimator: &Estimator) -> Option<Agreement> {
     let raters: Vec<_> = study
         .coders
         .iter()
-        .map(|&coder| agreement::Column::of(study, Rater::Coder(coder), position))
+        .map(|&coder| agreement::RaterValues::of(study, Rater::Coder(coder), position))
         .collect();
     let is_shared = |card| {
         let mut replies = study.answers.replies(card, position, Readers::Unruled);
@@ -141,7 +141,7 @@ fn margin(estimator: &Estimator, verdicts: &Verdicts, overall: &Breakdown, lead:
     let points = asked.or_else(|| ROUND_MARGINS.into_iter().find(|points| *points < 0.9 * now))?;
     let rows = verdicts.sample.rows(Scope::All);
     let hits = verdicts.coded().map(|card| u64::from(design.cards[card].hits)).sum();
-    let finite = if design.selection == Selection::EqualChances { rows } else { None };
+    let finite = if design.selection == Chances::Equal { rows } else { None };
     let cards = cards_to_narrow(hits, share.value()?, now / 100.0, points / 100.0, finite)?;
     Some(Margin { points, cards: cards.min(rows.unwrap_or(u64::MAX)), was_asked_for: asked.is_some() })
 }

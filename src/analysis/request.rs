@@ -2,7 +2,7 @@
 
 use index_vec::IndexVec;
 
-use super::groups::{Groups, known_field};
+use super::groups::{FieldGroups, known_field};
 use super::study_model::StudyModel;
 use super::targets::Targets;
 use crate::codebook::{Kind, QuestionIndex};
@@ -33,7 +33,7 @@ pub(super) struct ResolvedRequest {
     /// How many of `by` were asked for. The strata follow them.
     pub asked: usize,
     pub weight: Option<OtherWeight>,
-    pub calibration: Option<Groups>,
+    pub calibration: Option<FieldGroups>,
     pub without: Vec<Without>,
     pub margin: Option<f64>,
 }
@@ -45,7 +45,7 @@ pub(super) struct OtherWeight {
 
 pub(super) enum By {
     Question(QuestionIndex),
-    Field(Groups),
+    Field(FieldGroups),
 }
 
 /// Options of one question whose rows leave the population.
@@ -65,7 +65,7 @@ impl ResolvedRequest {
             }
         }
         let asked = by.len();
-        if let Some(strata) = Groups::of_strata(study.revealed)
+        if let Some(strata) = FieldGroups::of_strata(study.revealed)
             && strata.names.len() <= MOST_STRATA_SHOWN
             && by.iter().all(|by| by.name(study) != strata.field)
         {
@@ -73,8 +73,11 @@ impl ResolvedRequest {
         }
         let weight =
             request.weight.as_deref().map(|name| OtherWeight::new(study, name)).transpose()?.flatten();
-        let calibration =
-            request.calibrate.as_deref().map(|name| Groups::recorded(study.revealed, name)).transpose()?;
+        let calibration = request
+            .calibrate
+            .as_deref()
+            .map(|name| FieldGroups::recorded(study.revealed, name))
+            .transpose()?;
         let without = request.without.iter().map(|text| Without::new(study, text)).collect::<Result<_>>()?;
         if request.margin.is_some_and(|points| !(0.01..50.0).contains(&points)) {
             return Err(Error::usage("a margin is in percentage points, from 0.01 to under 50"));
@@ -96,7 +99,8 @@ impl By {
     fn new(study: &StudyModel, name: &str) -> Result<Self> {
         let codebook = &study.revealed.codebook;
         let Some(at) = codebook.position(name) else {
-            return Groups::new(study.revealed, name.strip_prefix("field:").unwrap_or(name)).map(Self::Field);
+            return FieldGroups::new(study.revealed, name.strip_prefix("field:").unwrap_or(name))
+                .map(Self::Field);
         };
         if matches!(codebook.questions[at].kind, Kind::Number | Kind::Text) {
             return Err(Error::new(format!("cannot group by `{name}`, which has no options")));

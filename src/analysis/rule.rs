@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::agreement::{self, Column};
+use super::agreement::{self, RaterValues};
 use super::estimator::Estimator;
 use super::figures::{Accuracy, RuleReport};
 use super::targets::Targets;
@@ -16,13 +16,13 @@ use crate::study::Rule;
 pub(super) fn report(estimator: &Estimator, verdicts: &Verdicts) -> Option<RuleReport> {
     let Estimator { study, position, question, ref targets, .. } = *estimator;
     let rule = study.revealed.design.rules.iter().rfind(|rule| rule.question == question.id)?;
-    let said = Column::of(study, Rater::Rule, position);
+    let said = RaterValues::of(study, Rater::Rule, position);
     let cards: Vec<CardIndex> = study.answers.cards().collect();
     let against = |rater: Rater, readers: Readers| {
         let has_verdict = |card| {
             study.answers.replies(card, position, readers).any(|replies| replies[position] != Reply::Missing)
         };
-        let raters = [said.clone(), Column::of(study, rater, position)];
+        let raters = [said.clone(), RaterValues::of(study, rater, position)];
         agreement::among(
             question.kind,
             &targets.options,
@@ -62,7 +62,7 @@ fn accuracy(
     estimator: &Estimator,
     verdicts: &Verdicts,
     rule: &Rule,
-    said: &Column,
+    said: &RaterValues,
 ) -> [IndexMap<String, Accuracy>; 2] {
     let options = &estimator.targets.options;
     let options_said = |card: CardIndex| said.values[card].map(Targets::options_of).unwrap_or_default();

@@ -21,18 +21,18 @@ pub enum SampleOrigin {
 
 /// What sets a row's chance within its stratum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Selection {
-    EqualChances,
+pub enum Chances {
+    Equal,
     ByWeight,
 }
 
 #[derive(Clone, Debug)]
 pub struct SampleDesign {
     pub origin: SampleOrigin,
-    pub selection: Selection,
+    pub selection: Chances,
     /// The mean weight of the frame, where the draw counted it and so has bands of weight.
     pub mean_weight: Option<f64>,
-    pub strata: IndexVec<StratumIndex, Stratum>,
+    pub strata: IndexVec<StratumIndex, SampledStratum>,
     pub cards: IndexVec<CardIndex, DrawnCard>,
 }
 
@@ -45,7 +45,7 @@ pub struct DrawnCard {
 }
 
 #[derive(Clone, Debug)]
-pub struct Stratum {
+pub struct SampledStratum {
     pub size: FrameSize,
     pub cards: Vec<CardIndex>,
     pub hits: u64,
@@ -86,13 +86,13 @@ impl Measure<'_> {
 impl SampleDesign {
     pub fn new(
         origin: SampleOrigin,
-        selection: Selection,
+        selection: Chances,
         mean_weight: Option<f64>,
         sizes: impl IntoIterator<Item = FrameSize>,
         cards: IndexVec<CardIndex, DrawnCard>,
     ) -> Self {
-        let mut strata: IndexVec<StratumIndex, Stratum> =
-            sizes.into_iter().map(|size| Stratum { size, cards: Vec::new(), hits: 0 }).collect();
+        let mut strata: IndexVec<StratumIndex, SampledStratum> =
+            sizes.into_iter().map(|size| SampledStratum { size, cards: Vec::new(), hits: 0 }).collect();
         for (card, drawn) in cards.iter_enumerated() {
             strata[drawn.stratum].cards.push(card);
             strata[drawn.stratum].hits += u64::from(drawn.hits);
@@ -108,8 +108,8 @@ impl SampleDesign {
     /// The measure of which every hit stands for the same amount.
     pub fn even_measure(&self) -> Measure<'static> {
         match self.selection {
-            Selection::EqualChances => Measure::Rows,
-            Selection::ByWeight => Measure::Weight,
+            Chances::Equal => Measure::Rows,
+            Chances::ByWeight => Measure::Weight,
         }
     }
 
@@ -124,7 +124,7 @@ impl SampleDesign {
     pub fn reachable_rows(&self, stratum: StratumIndex, size: FrameSize) -> Option<u64> {
         match size {
             FrameSize::Counted(totals)
-                if self.selection == Selection::ByWeight && !self.is_taken_whole(stratum) =>
+                if self.selection == Chances::ByWeight && !self.is_taken_whole(stratum) =>
             {
                 Some(totals.rows - totals.weightless_rows)
             }
@@ -156,8 +156,8 @@ impl SampleDesign {
         }
         let whole = self.amount(at, stratum.size, self.even_measure())?;
         Some(match self.selection {
-            Selection::EqualChances => stratum.cards.len() as f64 / whole,
-            Selection::ByWeight => stratum.hits as f64 * weight / whole,
+            Chances::Equal => stratum.cards.len() as f64 / whole,
+            Chances::ByWeight => stratum.hits as f64 * weight / whole,
         })
     }
 

@@ -11,7 +11,7 @@ mod weighting;
 
 pub use answers::{AnswerTable, CoderAnswers, Rater, Readers};
 pub use consensus::{Consensus, Origin};
-pub use design::{DrawnCard, Grouping, Measure, SampleDesign, SampleOrigin, Selection, Stratum};
+pub use design::{Chances, DrawnCard, Grouping, Measure, SampleDesign, SampleOrigin, SampledStratum};
 pub use frame::{BAND_RATIO, FrameSize, Totals};
 pub use weighting::{CodedSample, Response, Scope, Weighting, Weights};
 

@@ -6,7 +6,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::caveats::{self, Caveat};
 use super::compare::{Contrast, contrasts};
 use super::wording::{alternative_name, why};
-use crate::analysis::{About, Alternative, Compared, ComparedQuestion, Comparison, Report};
+use crate::analysis::{About, Alternative, ComparedQuestion, ComparedStudy, Comparison, Report};
 use crate::stats::Figure;
 
 /// The version of the JSON that scripts read.
@@ -25,19 +25,19 @@ pub(super) fn report(report: &Report) -> String {
 
 pub(super) fn comparison(comparison: &Comparison) -> String {
     #[derive(serde::Serialize)]
-    struct Study<'a> {
+    struct StudyJson<'a> {
         study: &'a About,
         caveats: Vec<Caveat>,
     }
     #[derive(serde::Serialize)]
     struct Whole<'a> {
         format: u32,
-        studies: IndexMap<&'a String, Study<'a>>,
+        studies: IndexMap<&'a String, StudyJson<'a>>,
         questions: &'a IndexMap<String, ComparedQuestion>,
         contrasts: Vec<Contrast>,
     }
-    let studies = comparison.studies.iter().map(|(name, Compared { report, .. })| {
-        (name, Study { study: &report.study, caveats: caveats::find(report) })
+    let studies = comparison.studies.iter().map(|(name, ComparedStudy { report, .. })| {
+        (name, StudyJson { study: &report.study, caveats: caveats::find(report) })
     });
     pretty(&Whole {
         format: FORMAT,

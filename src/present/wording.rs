@@ -9,7 +9,7 @@ use crate::stats::{Doubt, Estimate, Figure, Reason};
 use crate::text::{counted, thousands};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unit {
+pub(super) enum Notation {
     Percent,
     /// A difference of shares, in percentage points.
     Points,
@@ -18,7 +18,7 @@ pub(super) enum Unit {
     Number,
 }
 
-impl Unit {
+impl Notation {
     pub fn of(target: &Target) -> Self {
         if *target == Target::Mean { Self::Number } else { Self::Percent }
     }
@@ -120,11 +120,11 @@ impl Coefficient {
         }
     }
 
-    pub(super) fn unit(self) -> Unit {
+    pub(super) fn unit(self) -> Notation {
         match self {
-            Self::Raw => Unit::Percent,
-            Self::MeanDifference => Unit::Number,
-            _ => Unit::Coefficient,
+            Self::Raw => Notation::Percent,
+            Self::MeanDifference => Notation::Number,
+            _ => Notation::Coefficient,
         }
     }
 }
@@ -257,10 +257,10 @@ mod tests {
 
     #[test]
     fn a_narrow_interval_gets_the_decimals_that_show_its_width() {
-        let text = |unit: Unit, value, low, high| unit.text(Estimate::within(value, low, high).into());
-        assert_eq!(text(Unit::Percent, 0.8625, 0.80059, 0.90741), "86.2% (80.1 to 90.7)");
-        assert_eq!(text(Unit::Percent, 0.0, 0.0, 0.000038), "0.000% (0.000 to 0.004)");
-        assert_eq!(text(Unit::Points, -0.0001, -0.05, 0.05), "0.0 (-5.0 to +5.0)");
-        assert_eq!(text(Unit::Rows, 51.844, 38.0, 6600.0), "51.84 (38 to 6,600)");
+        let text = |unit: Notation, value, low, high| unit.text(Estimate::within(value, low, high).into());
+        assert_eq!(text(Notation::Percent, 0.8625, 0.80059, 0.90741), "86.2% (80.1 to 90.7)");
+        assert_eq!(text(Notation::Percent, 0.0, 0.0, 0.000038), "0.000% (0.000 to 0.004)");
+        assert_eq!(text(Notation::Points, -0.0001, -0.05, 0.05), "0.0 (-5.0 to +5.0)");
+        assert_eq!(text(Notation::Rows, 51.844, 38.0, 6600.0), "51.84 (38 to 6,600)");
     }
 }

@@ -2,10 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::group::Outcome;
+use super::group::RatioTerms;
 use super::missed_values::missed_values;
-use super::tally::Tally;
-use super::{Domain, Estimate, Figure, Interval, Key, Reason, Score, WeightedSample};
+use super::tally::GroupedSample;
+use super::{Domain, Estimate, Figure, Interval, Reason, Score, UnitKey, WeightedSample};
 
 /// `later - earlier`, for estimates from independent samples. Their distances to their limits are
 /// squared and added (Newcombe 1998).
@@ -26,7 +26,7 @@ pub fn difference(later: Figure, earlier: Figure) -> Figure {
 
 /// The later mean less the earlier, where both are of the same units and of values in `range`.
 /// Each reading has a score for every member of its own domain. A share is the mean of its scores.
-pub fn paired_difference<K: Key>(
+pub fn paired_difference<K: UnitKey>(
     sample: &WeightedSample<K>,
     later: &[Score<K>],
     earlier: &[Score<K>],
@@ -39,9 +39,9 @@ pub fn paired_difference<K: Key>(
         let mut possible = Interval::point(0.0);
         let (mut value, mut doubt) = (0.0, None);
         for (scores, sign) in [(later, 1.0), (earlier, -1.0)] {
-            let sums = scores
-                .iter()
-                .fold(Outcome::OUTSIDE, |sums, score| sums.plus(sample.amount(score.unit), score.outcome()));
+            let sums = scores.iter().fold(RatioTerms::OUTSIDE, |sums, score| {
+                sums.plus(sample.amount(score.unit), score.outcome())
+            });
             if sums.denominator <= 0.0 {
                 return Err(Reason::NoCards);
             }
@@ -58,11 +58,15 @@ pub fn paired_difference<K: Key>(
             value += sign * sums.ratio();
             doubt = doubt.or(missed.err());
         }
-        let mut tally = Tally::new(sample, Outcome::OUTSIDE);
+        let mut tally = GroupedSample::new(sample, RatioTerms::OUTSIDE);
         for (unit, _) in sample.units() {
-            tally.change(unit, Outcome::OUTSIDE, Outcome::of(value + changes.get(&unit).unwrap_or(&0.0)));
+            tally.change(
+                unit,
+                RatioTerms::OUTSIDE,
+                RatioTerms::of(value + changes.get(&unit).unwrap_or(&0.0)),
+            );
         }
-        let outcomes = [possible.low, possible.high].map(|change| Outcome::of(value + change));
+        let outcomes = [possible.low, possible.high].map(|change| RatioTerms::of(value + change));
         // The coded cards bound a difference of shares, but the ends of `possible` do not bound a mean's.
         let range = match range {
             Interval::UNIT => {

@@ -1,9 +1,9 @@
 //! Shares, totals and means among some of the population's rows.
 
-use super::group::Outcome;
+use super::group::RatioTerms;
 use super::missed_values::missed_values;
-use super::tally::Tally;
-use super::{Cell, Estimate, Figure, Interval, Key, Reason, SLACK, WeightedSample};
+use super::tally::GroupedSample;
+use super::{Estimate, Figure, Interval, Reason, SLACK, UnitKey, WeightedSample, WeightingCell};
 
 /// A unit's value in a domain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,13 +15,13 @@ pub struct Score<K> {
     pub value: f64,
 }
 
-impl<K: Key> Score<K> {
+impl<K: UnitKey> Score<K> {
     pub fn member(&self) -> (K, f64) {
         (self.unit, self.within)
     }
 
-    pub(super) fn outcome(&self) -> Outcome {
-        Outcome { numerator: self.within * self.value, denominator: self.within }
+    pub(super) fn outcome(&self) -> RatioTerms {
+        RatioTerms { numerator: self.within * self.value, denominator: self.within }
     }
 }
 
@@ -29,16 +29,16 @@ impl<K: Key> Score<K> {
 /// takes a pass over its scores. Members that score 0 may be left out of those.
 #[derive(Clone)]
 pub struct Domain<'a, K> {
-    tally: Tally<'a, K>,
+    tally: GroupedSample<'a, K>,
     members: usize,
 }
 
-impl<'a, K: Key> Domain<'a, K> {
+impl<'a, K: UnitKey> Domain<'a, K> {
     /// Takes each member, with the fraction of it that lies in the domain.
     pub fn new(sample: &'a WeightedSample<K>, members: impl IntoIterator<Item = (K, f64)>) -> Self {
-        let mut domain = Self { tally: Tally::new(sample, Outcome::OUTSIDE), members: 0 };
+        let mut domain = Self { tally: GroupedSample::new(sample, RatioTerms::OUTSIDE), members: 0 };
         for (unit, within) in members.into_iter().filter(|&(unit, _)| sample.unit(unit).is_some()) {
-            domain.tally.change(unit, Outcome::OUTSIDE, Score { unit, within, value: 0.0 }.outcome());
+            domain.tally.change(unit, RatioTerms::OUTSIDE, Score { unit, within, value: 0.0 }.outcome());
             domain.members += 1;
         }
         domain
@@ -46,7 +46,7 @@ impl<'a, K: Key> Domain<'a, K> {
 
     /// Every row of the sample's frame.
     pub fn whole(sample: &'a WeightedSample<K>) -> Self {
-        Self { tally: Tally::new(sample, Outcome::of(0.0)), members: sample.units.len() }
+        Self { tally: GroupedSample::new(sample, RatioTerms::of(0.0)), members: sample.units.len() }
     }
 
     pub fn members(&self) -> usize {
@@ -66,8 +66,8 @@ impl<'a, K: Key> Domain<'a, K> {
     /// As [`Self::share`], where `possible` gives the scores that the rows of a class can have, or
     /// `None` if none of them lies in the domain. A rule's precision and recall are such shares.
     pub fn share_where(&self, scores: &[Score<K>], possible: impl Fn(usize) -> Option<Interval>) -> Figure {
-        const OUTCOMES: [Outcome; 3] = [Outcome::of(0.0), Outcome::OUTSIDE, Outcome::of(1.0)];
-        let missed = |cell: &Cell| match cell.class.map_or(Some(Interval::UNIT), &possible) {
+        const OUTCOMES: [RatioTerms; 3] = [RatioTerms::of(0.0), RatioTerms::OUTSIDE, RatioTerms::of(1.0)];
+        let missed = |cell: &WeightingCell| match cell.class.map_or(Some(Interval::UNIT), &possible) {
             None => &OUTCOMES[1..2],
             Some(scores) if scores.low > 0.0 => &OUTCOMES[1..],
             Some(scores) if scores.high < 1.0 => &OUTCOMES[..2],
@@ -94,7 +94,7 @@ impl<'a, K: Key> Domain<'a, K> {
         let tally = self.scored(scores);
         let missed = missed_values(tally.sample, scores, range);
         let extremes = missed.unwrap_or(Interval::point(0.0));
-        let outcomes = [Outcome::of(extremes.low), Outcome::OUTSIDE, Outcome::of(extremes.high)];
+        let outcomes = [RatioTerms::of(extremes.low), RatioTerms::OUTSIDE, RatioTerms::of(extremes.high)];
         let mean = self.ratio(&tally, range, |_| &outcomes);
         mean.map(|mean| missed.err().map_or(mean, |doubt| mean.doubted(doubt))).into()
     }
@@ -103,12 +103,12 @@ impl<'a, K: Key> Domain<'a, K> {
     /// with those values.
     pub fn with_known(mut self, amount: f64, sum: f64) -> Self {
         if amount > 0.0 {
-            self.tally.add_known(amount, Outcome::of(sum / amount));
+            self.tally.add_known(amount, RatioTerms::of(sum / amount));
         }
         self
     }
 
-    fn scored(&self, scores: &[Score<K>]) -> Tally<'a, K> {
+    fn scored(&self, scores: &[Score<K>]) -> GroupedSample<'a, K> {
         let mut tally = self.tally.clone();
         for score in scores {
             tally.change(score.unit, Score { value: 0.0, ..*score }.outcome(), score.outcome());
@@ -118,9 +118,9 @@ impl<'a, K: Key> Domain<'a, K> {
 
     fn ratio<'o>(
         &self,
-        tally: &Tally<K>,
+        tally: &GroupedSample<K>,
         range: Interval,
-        missed: impl Fn(&Cell) -> &'o [Outcome],
+        missed: impl Fn(&WeightingCell) -> &'o [RatioTerms],
     ) -> Result<Estimate, Reason> {
         let reason = if self.members == 0 { Reason::NoCards } else { Reason::NoWeight };
         tally.estimate(tally.possible(range), missed).ok_or(reason)

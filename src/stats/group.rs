@@ -43,12 +43,12 @@ impl Size {
 
 /// What a unit adds to a ratio's two sums, for each unit of its size.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Outcome {
+pub(super) struct RatioTerms {
     pub numerator: f64,
     pub denominator: f64,
 }
 
-impl Outcome {
+impl RatioTerms {
     /// That of a unit outside the domain.
     pub const OUTSIDE: Self = Self { numerator: 0.0, denominator: 0.0 };
 
@@ -76,7 +76,7 @@ impl Outcome {
 /// Sums over units of one cell that have the same outcome and about the same size.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Group {
-    pub outcome: Outcome,
+    pub outcome: RatioTerms,
     pub count: f64,
     /// What they account for in the frame, by its measure and by the figure's.
     pub size: f64,
@@ -91,7 +91,7 @@ pub(super) struct Group {
 }
 
 impl Group {
-    pub fn empty(outcome: Outcome) -> Self {
+    pub fn empty(outcome: RatioTerms) -> Self {
         Self {
             outcome,
             count: 0.0,
@@ -105,7 +105,7 @@ impl Group {
         }
     }
 
-    pub fn with_outcome(self, outcome: Outcome) -> Self {
+    pub fn with_outcome(self, outcome: RatioTerms) -> Self {
         Self { outcome, ..self }
     }
 

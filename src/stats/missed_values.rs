@@ -1,6 +1,6 @@
 //! The numbers that a missed row is taken to have. A share's are 0 and 1; a mean's must be judged.
 
-use super::{Covariate, Doubt, Interval, Key, SLACK, Score, WeightedSample, Z};
+use super::{Covariate, Doubt, Interval, SLACK, Score, UnitKey, WeightedSample, Z};
 
 /// A mean of fewer effective cards than this has no interval.
 const FEWEST_CARDS: f64 = 5.0;
@@ -10,7 +10,7 @@ const MOST_OUT_OF_REACH: f64 = 0.1;
 
 /// The lowest and highest numbers of a missed row. Where the cards
 /// cannot tell, they are the ends of `range`, if it has both.
-pub(super) fn missed_values<K: Key>(
+pub(super) fn missed_values<K: UnitKey>(
     sample: &WeightedSample<K>,
     scores: &[Score<K>],
     range: Interval,
@@ -47,7 +47,7 @@ pub(super) fn missed_values<K: Key>(
 
 /// The number that a straight line through the cards gives a missed row, if the line's slope is
 /// significant.
-fn foretold<K: Key>(covariate: &Covariate<K>, scores: &[&Score<K>]) -> Option<f64> {
+fn foretold<K: UnitKey>(covariate: &Covariate<K>, scores: &[&Score<K>]) -> Option<f64> {
     let points: Vec<(f64, f64)> =
         scores.iter().map(|score| (covariate.of_unit[&score.unit], score.value)).collect();
     let count = points.len() as f64;

@@ -22,7 +22,7 @@ pub use domain::{Domain, Score};
 pub use figure::{Doubt, Estimate, Figure, Interval, Reason};
 pub use group::Size;
 pub use margin::{cards_for_margin, cards_to_narrow, margin_for_cards};
-pub use sample::{Cell, Covariate, Key, Unit, WeightedSample};
+pub use sample::{Covariate, SamplingUnit, UnitKey, WeightedSample, WeightingCell};
 
 /// The 97.5% point of the normal distribution. Every interval is a 95% interval.
 pub const Z: f64 = 1.959_963_984_540_054;

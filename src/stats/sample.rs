@@ -7,15 +7,15 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::Doubt;
-use super::group::{Group, Outcome, Size};
+use super::group::{Group, RatioTerms, Size};
 
 /// What a sample knows its units by, such as a card's index.
-pub trait Key: Copy + Eq + Hash {}
+pub trait UnitKey: Copy + Eq + Hash {}
 
-impl<T: Copy + Eq + Hash> Key for T {}
+impl<T: Copy + Eq + Hash> UnitKey for T {}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unit {
+pub struct SamplingUnit {
     /// The position of its cell.
     pub cell: usize,
     /// How many independent draws, each of this size, gave the unit.
@@ -25,7 +25,7 @@ pub struct Unit {
 
 /// A part of the population whose size is known: a stratum, or a class of rows within one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cell {
+pub struct WeightingCell {
     /// A unit that the draw could well have missed here. It may have any value.
     pub missed: Size,
     /// The size of rows that had so little chance that the limits let them hold anything.
@@ -36,10 +36,10 @@ pub struct Cell {
 
 #[derive(Clone, Debug)]
 pub struct WeightedSample<K> {
-    pub(super) cells: Vec<Cell>,
+    pub(super) cells: Vec<WeightingCell>,
     /// Each unit, with the position of its kind. Units of one kind share a cell, and are so near in
     /// size that those with the same value can be summed.
-    pub(super) units: IndexMap<K, (Unit, usize), RandomState>,
+    pub(super) units: IndexMap<K, (SamplingUnit, usize), RandomState>,
     /// The cell of each kind, and its sums.
     pub(super) kinds: Vec<(usize, Group)>,
     /// The amount in the rows that were not coded, if the frame tells it.
@@ -58,17 +58,21 @@ pub struct Covariate<K> {
     pub of_missed: f64,
 }
 
-impl<K: Key> WeightedSample<K> {
-    pub fn new(cells: Vec<Cell>, units: impl IntoIterator<Item = (K, Unit)>, unseen: Option<f64>) -> Self {
+impl<K: UnitKey> WeightedSample<K> {
+    pub fn new(
+        cells: Vec<WeightingCell>,
+        units: impl IntoIterator<Item = (K, SamplingUnit)>,
+        unseen: Option<f64>,
+    ) -> Self {
         let mut kinds: IndexMap<_, (usize, Group), RandomState> = IndexMap::default();
-        let with_kind = |(key, unit): (K, Unit)| {
+        let with_kind = |(key, unit): (K, SamplingUnit)| {
             // Sizes are measured against the cell's largest, so that their unit does not matter.
             let largest = cells[unit.cell].missed;
             let octave = (unit.size.others / largest.others).log2().round() as i32;
             let density = (8.0 * (unit.size.density / largest.density).log2()).round() as i32;
             let kind = kinds.entry((unit.cell, unit.size.others == 0.0, octave, density));
             let position = kind.index();
-            kind.or_insert((unit.cell, Group::empty(Outcome::OUTSIDE))).1.add(unit.size, unit.count);
+            kind.or_insert((unit.cell, Group::empty(RatioTerms::OUTSIDE))).1.add(unit.size, unit.count);
             (key, (unit, position))
         };
         let units = units.into_iter().map(with_kind).collect();
@@ -85,9 +89,10 @@ impl<K: Key> WeightedSample<K> {
 
     /// Equal draws from an unlimited population: each key, and how often it was drawn.
     pub fn unweighted(counts: impl IntoIterator<Item = (K, f64)>) -> Self {
-        let cell = Cell { missed: Size::UNLIMITED, unlikely: 0.0, class: None };
-        let units =
-            counts.into_iter().map(|(key, count)| (key, Unit { cell: 0, count, size: Size::UNLIMITED }));
+        let cell = WeightingCell { missed: Size::UNLIMITED, unlikely: 0.0, class: None };
+        let units = counts
+            .into_iter()
+            .map(|(key, count)| (key, SamplingUnit { cell: 0, count, size: Size::UNLIMITED }));
         Self::new(vec![cell], units, None)
     }
 
@@ -104,15 +109,15 @@ impl<K: Key> WeightedSample<K> {
         Self { covariate: Some(covariate), ..self }
     }
 
-    pub fn cells(&self) -> &[Cell] {
+    pub fn cells(&self) -> &[WeightingCell] {
         &self.cells
     }
 
-    pub fn units(&self) -> impl Iterator<Item = (K, Unit)> {
+    pub fn units(&self) -> impl Iterator<Item = (K, SamplingUnit)> {
         self.units.iter().map(|(&key, &(unit, _))| (key, unit))
     }
 
-    pub fn unit(&self, key: K) -> Option<Unit> {
+    pub fn unit(&self, key: K) -> Option<SamplingUnit> {
         Some(self.units.get(&key)?.0)
     }
 

@@ -7,7 +7,7 @@
 //! The limits are the values of θ at which the test just rejects.
 
 use super::Z;
-use super::group::{Group, Outcome, Size};
+use super::group::{Group, RatioTerms, Size};
 use super::root::rising_root;
 
 /// With few units on one side, T has a long tail, and the critical value is at least
@@ -21,19 +21,19 @@ pub(super) struct CellData<'a> {
     pub groups: Vec<Group>,
     pub missed: Size,
     pub unlikely: f64,
-    pub outcomes: &'a [Outcome],
+    pub outcomes: &'a [RatioTerms],
 }
 
 pub(super) struct ScoreTest<'a> {
     cells: Vec<CellData<'a>>,
     /// The ratio's two sums, with those of the units that were certain.
-    sums: Outcome,
+    sums: RatioTerms,
     /// The number of sampled units.
     count: f64,
 }
 
 impl<'a> ScoreTest<'a> {
-    pub fn new(cells: Vec<CellData<'a>>, sums: Outcome) -> Self {
+    pub fn new(cells: Vec<CellData<'a>>, sums: RatioTerms) -> Self {
         let count = cells.iter().flat_map(|cell| &cell.groups).map(|group| group.count).sum();
         Self { cells, sums, count }
     }
@@ -139,7 +139,7 @@ struct Residuals {
 
 impl Residuals {
     fn new(cell: &CellData) -> Self {
-        let mut missed = Group::empty(Outcome::OUTSIDE);
+        let mut missed = Group::empty(RatioTerms::OUTSIDE);
         missed.add(cell.missed, 1.0);
         Self {
             seen: cell.groups.iter().map(|group| Term::new(group, 1.0)).collect(),

@@ -5,20 +5,20 @@
 
 use indexmap::IndexMap;
 
-use super::group::{Group, Outcome};
+use super::group::{Group, RatioTerms};
 use super::score_test::{CellData, ScoreTest};
-use super::{Cell, Estimate, Interval, Key, Size, WeightedSample};
+use super::{Estimate, Interval, Size, UnitKey, WeightedSample, WeightingCell};
 
 #[derive(Clone)]
-pub(super) struct Tally<'a, K> {
+pub(super) struct GroupedSample<'a, K> {
     pub sample: &'a WeightedSample<K>,
     /// By kind of unit and by the bits of the outcome, with the position of the cell.
     groups: IndexMap<(usize, [u64; 2]), (usize, Group), foldhash::fast::RandomState>,
 }
 
-impl<'a, K: Key> Tally<'a, K> {
+impl<'a, K: UnitKey> GroupedSample<'a, K> {
     /// Every unit starts with this outcome.
-    pub fn new(sample: &'a WeightedSample<K>, outcome: Outcome) -> Self {
+    pub fn new(sample: &'a WeightedSample<K>, outcome: RatioTerms) -> Self {
         let mut tally = Self { sample, groups: IndexMap::default() };
         for (kind, &(cell, group)) in sample.kinds.iter().enumerate() {
             *tally.group(cell, kind, outcome) = group.with_outcome(outcome);
@@ -27,7 +27,7 @@ impl<'a, K: Key> Tally<'a, K> {
     }
 
     /// Changes a unit's outcome. A key that is not in the sample changes nothing.
-    pub fn change(&mut self, key: K, from: Outcome, to: Outcome) {
+    pub fn change(&mut self, key: K, from: RatioTerms, to: RatioTerms) {
         if let Some(&(unit, kind)) = self.sample.units.get(&key) {
             self.group(unit.cell, kind, from).add(unit.size, -unit.count);
             self.group(unit.cell, kind, to).add(unit.size, unit.count);
@@ -35,12 +35,12 @@ impl<'a, K: Key> Tally<'a, K> {
     }
 
     /// Adds a part of the population that lies outside the sample's frame and is known exactly.
-    pub fn add_known(&mut self, amount: f64, outcome: Outcome) {
+    pub fn add_known(&mut self, amount: f64, outcome: RatioTerms) {
         let size = Size { own: amount, others: 0.0, ..Size::UNLIMITED };
         self.group(0, usize::MAX, outcome).add(size, 1.0);
     }
 
-    fn group(&mut self, cell: usize, kind: usize, outcome: Outcome) -> &mut Group {
+    fn group(&mut self, cell: usize, kind: usize, outcome: RatioTerms) -> &mut Group {
         let bits = [outcome.numerator, outcome.denominator].map(|part| (part + 0.0).to_bits());
         &mut self.groups.entry((kind, bits)).or_insert_with(|| (cell, Group::empty(outcome))).1
     }
@@ -50,8 +50,8 @@ impl<'a, K: Key> Tally<'a, K> {
     }
 
     /// The two sums, with each group counted at this amount.
-    fn sums(&self, amount: impl Fn(&Group) -> f64) -> Outcome {
-        self.groups().fold(Outcome::OUTSIDE, |sums, (_, group)| sums.plus(amount(group), group.outcome))
+    fn sums(&self, amount: impl Fn(&Group) -> f64) -> RatioTerms {
+        self.groups().fold(RatioTerms::OUTSIDE, |sums, (_, group)| sums.plus(amount(group), group.outcome))
     }
 
     /// The estimated size of the rows that the ratio is among.
@@ -64,7 +64,7 @@ impl<'a, K: Key> Tally<'a, K> {
         let Some(unseen) = self.sample.unseen else { return range };
         let known = self.sums(|group| group.known);
         let if_all_are = |value: f64| {
-            let ratio = known.plus(unseen, Outcome::of(value)).ratio();
+            let ratio = known.plus(unseen, RatioTerms::of(value)).ratio();
             if ratio.is_finite() { ratio } else { value }
         };
         Interval { low: if_all_are(range.low), high: if_all_are(range.high) }.clamped(range)
@@ -72,7 +72,11 @@ impl<'a, K: Key> Tally<'a, K> {
 
     /// The ratio and its limits, all within `range`. A missed unit may have any of the outcomes that
     /// `missed` gives for its cell. `None` if the denominator is 0.
-    pub fn estimate<'o>(&self, range: Interval, missed: impl Fn(&Cell) -> &'o [Outcome]) -> Option<Estimate> {
+    pub fn estimate<'o>(
+        &self,
+        range: Interval,
+        missed: impl Fn(&WeightingCell) -> &'o [RatioTerms],
+    ) -> Option<Estimate> {
         let sums = self.sums(|group| group.amount);
         if sums.denominator <= 0.0 {
             return None;
@@ -81,7 +85,7 @@ impl<'a, K: Key> Tally<'a, K> {
         if let Some(doubt) = self.sample.doubt {
             return Some(Estimate::bare(value).doubted(doubt));
         }
-        let cell = |cell: &Cell| CellData {
+        let cell = |cell: &WeightingCell| CellData {
             groups: Vec::new(),
             missed: cell.missed,
             unlikely: cell.unlikely,

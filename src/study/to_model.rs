@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{Change, Coder, Design, KeyEntry, Method, Recorded, Revealed, Revision, disk};
 use crate::codebook::{Affected, Question, QuestionIndex};
 use crate::model::{
-    AnswerTable, CardIndex, CoderAnswers, DrawnCard, FrameSize, SampleDesign, SampleOrigin, Selection,
+    AnswerTable, CardIndex, Chances, CoderAnswers, DrawnCard, FrameSize, SampleDesign, SampleOrigin,
     StratumIndex,
 };
 
@@ -46,8 +46,7 @@ impl Revealed {
             sizes =
                 counts.into_iter().map(|rows| FrameSize::Stated { rows: Some(rows), weight: None }).collect();
         }
-        let selection =
-            if design.method == Some(Method::Pps) { Selection::ByWeight } else { Selection::EqualChances };
+        let selection = if design.method == Some(Method::Pps) { Chances::ByWeight } else { Chances::Equal };
         let mut sample = SampleDesign::new(
             design.origin(),
             selection,

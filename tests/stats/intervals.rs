@@ -1,6 +1,6 @@
 //! The score test against the published intervals that are special cases of it.
 
-use blindcode::model::{CardIndex, CodedSample, Measure, Selection, Weighting, Weights};
+use blindcode::model::{CardIndex, Chances, CodedSample, Measure, Weighting, Weights};
 use blindcode::stats::*;
 
 use crate::{assert_limits, assert_near, design_of, once, scored, share, share_of};
@@ -37,7 +37,7 @@ fn a_plain_sample_gives_wilsons_limits() {
 
 #[test]
 fn a_finite_population_gives_wilsons_limits_on_more_cards() {
-    let design = design_of(Selection::EqualChances, &[(0, 1.0); 400], &once(0..100));
+    let design = design_of(Chances::Equal, &[(0, 1.0); 400], &once(0..100));
     let values: Vec<f64> = (0..100).map(|card| f64::from(card < 30)).collect();
     assert_limits(share_of(&design, Measure::Rows, &values), wilson(0.3, 100.0 / 0.75), 1e-8);
 }
@@ -70,7 +70,7 @@ fn every_true_share_is_covered_at_least_92_times_in_100() {
 
 #[test]
 fn a_lone_card_never_gives_an_interval_of_no_width() {
-    let design = design_of(Selection::EqualChances, &[(0, 1.0); 50], &[(7, 1)]);
+    let design = design_of(Chances::Equal, &[(0, 1.0); 50], &[(7, 1)]);
     assert!(share_of(&design, Measure::Rows, &[1.0]).interval().unwrap().low < 0.25);
 }
 
@@ -79,7 +79,7 @@ fn two_strata_give_the_limits_of_miettinen_and_nurminen() {
     // Half the sum of one share and the other's complement is half of 1 plus their difference.
     // For 60/100 less 20/100, their interval is 0.2696618 to 0.5165744 (SAS, and R's PropCIs).
     let rows = [vec![(0, 1.0); 500_000], vec![(1, 1.0); 500_000]].concat();
-    let design = design_of(Selection::EqualChances, &rows, &once(499_900..500_100));
+    let design = design_of(Chances::Equal, &rows, &once(499_900..500_100));
     let values: Vec<f64> = (0..200).map(|card| f64::from(!(60..120).contains(&card))).collect();
     assert_limits(share_of(&design, Measure::Rows, &values), [1.2696618 / 2.0, 1.5165744 / 2.0], 2e-4);
 }
@@ -142,7 +142,7 @@ fn a_mean_stays_in_its_range_and_has_no_interval_that_the_cards_cannot_give() {
 #[test]
 fn a_mean_over_weight_that_may_have_missed_the_heavy_rows_has_no_interval() {
     let rows = [vec![(0, 50.0); 1497], vec![(0, 24_950.0); 3]].concat();
-    let design = design_of(Selection::EqualChances, &rows, &once(0..160));
+    let design = design_of(Chances::Equal, &rows, &once(0..160));
     let weights = CodedSample::complete(&design).weights_for_mean(Weighting::of(Measure::Weight)).unwrap();
     let scores = scored((0..160).map(|card| Some(f64::from(5 + card % 11))));
     assert_eq!(Domain::whole(&weights).mean(&scores, Interval::UNBOUNDED).doubt(), Some(Doubt::UnlikelyRows));

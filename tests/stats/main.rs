@@ -7,11 +7,11 @@ mod properties;
 mod weights;
 
 use blindcode::model::{CardIndex, CodedSample, DrawnCard, FrameSize, Measure, SampleDesign, SampleOrigin};
-use blindcode::model::{Selection, Totals, Weighting, Weights};
+use blindcode::model::{Chances, Totals, Weighting, Weights};
 use blindcode::stats::{Domain, Figure, Score};
 
 /// A draw of `cards`, each a row's position and its hits, from `rows` of stratum and weight.
-fn design_of(selection: Selection, rows: &[(usize, f64)], cards: &[(usize, u32)]) -> SampleDesign {
+fn design_of(selection: Chances, rows: &[(usize, f64)], cards: &[(usize, u32)]) -> SampleDesign {
     let mean = rows.iter().map(|row| row.1).sum::<f64>() / rows.len() as f64;
     let mut strata = vec![Totals::default(); rows.iter().map(|row| row.0 + 1).max().unwrap()];
     rows.iter().for_each(|&(stratum, weight)| strata[stratum].add(weight, mean));

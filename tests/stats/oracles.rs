@@ -3,10 +3,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use blindcode::model::{Chances, StratumIndex, Totals, Weighting};
 use blindcode::model::{
     CodedSample, FrameSize, Grouping, Measure, Response, SampleDesign, SampleOrigin, Scope,
 };
-use blindcode::model::{Selection, StratumIndex, Totals, Weighting};
 use blindcode::stats::*;
 use serde_json::Value;
 
@@ -157,8 +157,7 @@ fn on_frame(case: &Value) -> Found {
         .iter()
         .map(|card| (card["index"].as_u64().unwrap() as usize, card["hits"].as_u64().unwrap() as u32))
         .collect();
-    let selection =
-        if input["design"] == "stratified" { Selection::EqualChances } else { Selection::ByWeight };
+    let selection = if input["design"] == "stratified" { Chances::Equal } else { Chances::ByWeight };
     let design = design_of(selection, &rows, &cards);
     let grouping = |groups: &[usize], count: usize| {
         let mut totals = vec![BTreeMap::<StratumIndex, Totals>::new(); count];
@@ -191,8 +190,8 @@ fn on_frame(case: &Value) -> Found {
 
     // The classical ratio knows only the strata's numbers of rows, and under PPS takes each hit as a draw.
     let stated = design.strata.iter().map(|stratum| match selection {
-        Selection::EqualChances => FrameSize::Stated { rows: stratum.size.rows(), weight: None },
-        Selection::ByWeight => FrameSize::Stated { rows: None, weight: None },
+        Chances::Equal => FrameSize::Stated { rows: stratum.size.rows(), weight: None },
+        Chances::ByWeight => FrameSize::Stated { rows: None, weight: None },
     });
     let classical = SampleDesign::new(SampleOrigin::Imported, selection, None, stated, design.cards.clone());
     let mut found = Found::default();

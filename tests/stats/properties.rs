@@ -1,6 +1,6 @@
 //! What must not matter.
 
-use blindcode::model::{Measure, Selection};
+use blindcode::model::{Chances, Measure};
 use blindcode::stats::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -62,8 +62,7 @@ fn shares(rows: &[(usize, f64, u32, u8)], scale: f64, score: impl Fn(f64) -> f64
     let drawn = rows.iter().enumerate().filter(|(_, row)| row.2 > 0);
     let (cards, values): (Vec<_>, Vec<_>) =
         drawn.map(|(at, row)| ((at, row.2), score(f64::from(row.3) / 2.0))).unzip();
-    let samples =
-        [Selection::EqualChances, Selection::ByWeight].map(|chance| design_of(chance, &frame, &cards));
+    let samples = [Chances::Equal, Chances::ByWeight].map(|chance| design_of(chance, &frame, &cards));
     samples
         .iter()
         .flat_map(|sample| [Measure::Rows, Measure::Weight].map(|measure| share_of(sample, measure, &values)))

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::side::Coding;
-use crate::analysis::agreement::{Column, among};
+use super::side::SideAnswers;
+use crate::analysis::agreement::{RaterValues, among};
 use crate::analysis::figures::Agreement;
 use crate::codebook::Value;
 use crate::model::{CardIndex, Rater, Readers};
@@ -24,7 +24,7 @@ pub struct Across {
 /// A rater's name, and their values on the shared cards.
 type Answers = (String, Vec<Option<Value>>);
 
-pub(super) fn agreement(first: &Coding, later: &Coding) -> Option<Across> {
+pub(super) fn agreement(first: &SideAnswers, later: &SideAnswers) -> Option<Across> {
     let asked = first.estimator.question;
     // The later study's options take the positions of the first's, and those that it lacks come after.
     let mut options = first.estimator.targets.options.clone();
@@ -48,11 +48,11 @@ pub(super) fn agreement(first: &Coding, later: &Coding) -> Option<Across> {
 
     let cards: Vec<CardIndex> = (0..firsts.len()).map(CardIndex::new).collect();
     let agreement = |raters: &[Answers]| {
-        let columns = raters.iter().map(|(name, values)| Column {
+        let columns = raters.iter().map(|(name, values)| RaterValues {
             name: name.clone(),
             values: values.iter().map(Option::as_ref).collect(),
         });
-        let columns: Vec<Column> = columns.collect();
+        let columns: Vec<RaterValues> = columns.collect();
         among(asked.kind, &options, &columns, &cards, None).filter(|agreement| agreement.overall.cards > 0)
     };
     let settled = agreement(&[our_settled, their_settled])?;
@@ -63,7 +63,7 @@ pub(super) fn agreement(first: &Coding, later: &Coding) -> Option<Across> {
 
 /// The study's settled values on `cards`, and each of its coders' own.
 fn answers(
-    coding: &Coding,
+    coding: &SideAnswers,
     cards: &[CardIndex],
     convert: &dyn Fn(&Value) -> Value,
 ) -> (Answers, Vec<Answers>) {

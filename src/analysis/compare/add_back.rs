@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::side::{Amount, Coding, Joining, Measures};
+use super::side::{AddedRows, Amount, Measures, SideAnswers};
 use crate::analysis::figures::{Breakdown, Target};
 use crate::model::CardIndex;
 use crate::study::{Excluded, RowId};
@@ -24,8 +24,8 @@ pub struct AddedBack {
 
 /// The estimates of `own`, and what was added back if another of `all` coded a row that it excluded.
 pub(super) fn whole_population(
-    own: &Coding,
-    all: &[Coding],
+    own: &SideAnswers,
+    all: &[SideAnswers],
     measures: Measures,
 ) -> (Breakdown, Option<AddedBack>) {
     let others = || {
@@ -38,8 +38,8 @@ pub(super) fn whole_population(
     let mut open: Vec<&Excluded> = own.side.excluded().iter().filter(is_wanted).collect();
     let wanted = open.len();
     let targets = &own.estimator.targets.all;
-    let mut joining: HashMap<&Target, Joining> =
-        targets.iter().map(|target| (target, Joining::default())).collect();
+    let mut joining: HashMap<&Target, AddedRows> =
+        targets.iter().map(|target| (target, AddedRows::default())).collect();
     others().for_each(|other| take_coded(other, &mut open, &mut joining));
     if open.len() == wanted {
         return (own.own(measures), None);
@@ -57,7 +57,7 @@ pub(super) fn whole_population(
 }
 
 /// Moves the rows that `other` coded out of `open`, and adds what it found in them to each target.
-fn take_coded(other: &Coding, open: &mut Vec<&Excluded>, joining: &mut HashMap<&Target, Joining>) {
+fn take_coded(other: &SideAnswers, open: &mut Vec<&Excluded>, joining: &mut HashMap<&Target, AddedRows>) {
     let mut taken: HashMap<CardIndex, &Excluded> = HashMap::default();
     open.retain(|row| {
         let card =

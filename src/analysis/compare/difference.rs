@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::side::{Amount, Coding, Joining, Measures};
+use super::side::{AddedRows, Amount, Measures, SideAnswers};
 use crate::analysis::estimator::Statistic;
 use crate::analysis::figures::{Breakdown, Share};
 use crate::analysis::verdicts::{Score, ScoreTable, of_all_rows};
@@ -32,9 +32,14 @@ pub enum Samples {
 }
 
 /// The common rows, and the differences there.
-pub(super) fn between(first: &Coding, later: &Coding, measures: Measures) -> (CommonRows, Breakdown) {
+pub(super) fn between(
+    first: &SideAnswers,
+    later: &SideAnswers,
+    measures: Measures,
+) -> (CommonRows, Breakdown) {
     let shared = first.side.shared_cards(later.side);
-    let has_only_shared = |coding: &Coding| !shared.is_empty() && shared.len() == coding.side.cards.len();
+    let has_only_shared =
+        |coding: &SideAnswers| !shared.is_empty() && shared.len() == coding.side.cards.len();
     let (firsts, laters): (Vec<CardIndex>, Vec<CardIndex>) = shared.iter().copied().unzip();
     if has_only_shared(later) {
         paired([(first, &firsts), (later, &laters)], (later, &laters), measures)
@@ -45,9 +50,9 @@ pub(super) fn between(first: &Coding, later: &Coding, measures: Measures) -> (Co
     }
 }
 
-fn independent(first: &Coding, later: &Coding, measures: Measures) -> (CommonRows, Breakdown) {
+fn independent(first: &SideAnswers, later: &SideAnswers, measures: Measures) -> (CommonRows, Breakdown) {
     let (mut excluded_rows, mut unknown_rows) = (0, 0);
-    let mut without_those_of = |own: &Coding, other: &Coding| {
+    let mut without_those_of = |own: &SideAnswers, other: &SideAnswers| {
         let already_out: HashSet<&RowId> = own.side.excluded().iter().map(|row| &row.id).collect();
         let mut leaving: Vec<_> =
             other.side.excluded().iter().filter(|row| !already_out.contains(&row.id)).collect();
@@ -60,7 +65,7 @@ fn independent(first: &Coding, later: &Coding, measures: Measures) -> (CommonRow
         unknown_rows += leaving.len();
         let mut unknown = Amount::default();
         leaving.iter().for_each(|row| unknown.add(row, -1.0));
-        own.adjusted(measures, &removed, |_| Joining { unknown, ..Joining::default() })
+        own.adjusted(measures, &removed, |_| AddedRows { unknown, ..AddedRows::default() })
     };
     let earlier = without_those_of(first, later);
     let own = without_those_of(later, first);
@@ -88,7 +93,7 @@ fn subtract(later: &Breakdown, earlier: &Breakdown) -> Breakdown {
 }
 
 /// A study, with its indices of the shared cards.
-type Shared<'a> = (&'a Coding<'a>, &'a [CardIndex]);
+type Shared<'a> = (&'a SideAnswers<'a>, &'a [CardIndex]);
 
 /// Both studies' answers are weighted by the design of `base`, on the cards that both coded.
 fn paired(both: [Shared; 2], (base, base_cards): Shared, measures: Measures) -> (CommonRows, Breakdown) {

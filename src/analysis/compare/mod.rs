@@ -21,13 +21,13 @@ use side::{Measures, Side};
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    pub studies: IndexMap<String, Compared>,
+    pub studies: IndexMap<String, ComparedStudy>,
     /// The questions that the first study shares with another.
     pub questions: IndexMap<String, ComparedQuestion>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Compared {
+pub struct ComparedStudy {
     pub report: Report,
     pub codebook: Codebook,
     /// The files that its population was read from.
@@ -83,7 +83,7 @@ impl Comparison {
             .collect();
         let compared = |(side, shared_cards): (Side, Option<usize>)| {
             let Revealed { codebook, design, .. } = side.study.revealed;
-            let compared = Compared {
+            let compared = ComparedStudy {
                 report: side.report,
                 codebook: codebook.clone(),
                 sources: design.sources.clone(),

@@ -22,7 +22,7 @@ pub(super) struct Side<'a> {
 }
 
 /// One study's answers to one question.
-pub(super) struct Coding<'a> {
+pub(super) struct SideAnswers<'a> {
     pub side: &'a Side<'a>,
     pub estimator: Estimator<'a>,
     pub verdicts: Verdicts<'a>,
@@ -78,7 +78,7 @@ impl Amount {
 
 /// Rows that join a study's population, for one target.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Joining {
+pub(super) struct AddedRows {
     /// Those that another study coded; those of them to which the question applies; and the sum of
     /// their scores.
     pub coded: Amount,
@@ -97,12 +97,17 @@ impl<'a> Side<'a> {
     }
 
     /// `None` unless this study has a question with the id and type of `asked`.
-    pub fn coding(&self, asked: &Question) -> Option<Coding<'_>> {
+    pub fn coding(&self, asked: &Question) -> Option<SideAnswers<'_>> {
         let position = self.study.revealed.codebook.position(&asked.id)?.into();
         let estimator = Estimator::new(&self.study, &self.request, position);
         let verdicts = Verdicts::new(&self.study, position, Basis::Of(Readers::Ruled));
         let table = ScoreTable::new(&estimator.targets, &verdicts.inside);
-        (estimator.question.kind == asked.kind).then_some(Coding { side: self, estimator, verdicts, table })
+        (estimator.question.kind == asked.kind).then_some(SideAnswers {
+            side: self,
+            estimator,
+            verdicts,
+            table,
+        })
     }
 
     pub fn excluded(&self) -> &'a [Excluded] {
@@ -127,7 +132,7 @@ impl<'a> Side<'a> {
     }
 }
 
-impl Coding<'_> {
+impl SideAnswers<'_> {
     pub fn report(&self) -> &QuestionReport {
         &self.side.report.questions[&self.estimator.question.id]
     }
@@ -142,7 +147,7 @@ impl Coding<'_> {
         &self,
         measures: Measures,
         removed: &HashSet<CardIndex>,
-        joining: impl Fn(&Target) -> Joining,
+        joining: impl Fn(&Target) -> AddedRows,
     ) -> Breakdown {
         let Self { estimator, table, .. } = self;
         let weights_by = |measure: Measure| {

@@ -10,7 +10,7 @@ use crate::stats::Size;
 const CRUMB: f64 = 1e-11;
 
 /// The rows of one stratum and class that were certain to be drawn, or those that were not.
-pub(super) struct Block {
+pub(super) struct RowBlock {
     pub class: Option<usize>,
     pub cards: Vec<CodedCard>,
     /// The size of its rows that were not coded. `None` for a population of unknown size.
@@ -51,22 +51,22 @@ impl<'a> Cutter<'a> {
     }
 
     /// The blocks of certain rows, and those of sampled ones, in the part of a stratum that has this `size`.
-    pub fn blocks(&self, stratum: StratumIndex, size: FrameSize) -> (Vec<Block>, Vec<Block>) {
+    pub fn blocks(&self, stratum: StratumIndex, size: FrameSize) -> (Vec<RowBlock>, Vec<RowBlock>) {
         let (mut certain, mut sampled) = (Vec::new(), Vec::new());
         for (class, size, cards) in self.classes(stratum, size) {
-            certain.push(Block { class, ..self.certain(stratum, &cards) });
+            certain.push(RowBlock { class, ..self.certain(stratum, &cards) });
             if !self.design.is_taken_whole(stratum) {
-                sampled.push(Block { class, ..self.sampled(stratum, size, &cards) });
+                sampled.push(RowBlock { class, ..self.sampled(stratum, size, &cards) });
             }
         }
-        let has_rows = |block: &Block| !block.cards.is_empty() || block.unseen != Some(0.0);
+        let has_rows = |block: &RowBlock| !block.cards.is_empty() || block.unseen != Some(0.0);
         certain.retain(has_rows);
         sampled.retain(has_rows);
         (certain, sampled)
     }
 
     /// Without the stratum's size no row is known to be certain, and each hit is a draw of its own.
-    pub fn unlimited(&self, stratum: StratumIndex) -> Block {
+    pub fn unlimited(&self, stratum: StratumIndex) -> RowBlock {
         let coded = self.design.strata[stratum].cards.iter().filter(|&&card| self.is_coded(card));
         let hit = |&card: &CardIndex| {
             let coded = self.coded(card, 1.0);
@@ -76,7 +76,7 @@ impl<'a> Cutter<'a> {
                 ..coded
             }
         };
-        Block { class: None, cards: coded.map(hit).collect(), unseen: None, described: Vec::new() }
+        RowBlock { class: None, cards: coded.map(hit).collect(), unseen: None, described: Vec::new() }
     }
 
     fn classes(&self, stratum: StratumIndex, size: FrameSize) -> Vec<Class> {
@@ -102,14 +102,14 @@ impl<'a> Cutter<'a> {
     }
 
     /// The certain rows among `cards`. The size of each is known, whether or not it was coded.
-    fn certain(&self, stratum: StratumIndex, cards: &[CardIndex]) -> Block {
+    fn certain(&self, stratum: StratumIndex, cards: &[CardIndex]) -> RowBlock {
         let certain = || cards.iter().copied().filter(|&card| self.design.is_certain(card));
         let odds_against = 1.0 / self.sample.rates(stratum).certain - 1.0;
         let sizes = certain().filter(|&card| !self.is_accounted_for(card)).map(|card| self.size_of(card));
         let unseen = |size: f64| Unseen { size, as_card: size * (1.0 + odds_against) };
         let described: Vec<Unseen> = sizes.filter(|size| *size > 0.0).map(unseen).collect();
         let coded = |card: CardIndex| self.coded(card, self.size_of(card) * odds_against);
-        Block {
+        RowBlock {
             class: None,
             cards: certain().filter(|&card| self.is_coded(card)).map(coded).collect(),
             unseen: Some(described.iter().map(|rows| rows.size).sum()),
@@ -118,7 +118,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// The rows that `size` counts, less the certain ones among `cards`.
-    fn sampled(&self, stratum: StratumIndex, size: FrameSize, cards: &[CardIndex]) -> Block {
+    fn sampled(&self, stratum: StratumIndex, size: FrameSize, cards: &[CardIndex]) -> RowBlock {
         let design = self.design;
         let bands = Bands::new(design, size, self.measure);
         let band_of = |card: CardIndex| bands.map_or(0, |bands| bands.of(design.cards[card].weight));
@@ -157,7 +157,7 @@ impl<'a> Cutter<'a> {
             None => Vec::new(),
         };
         described.retain(|rows| rows.size > CRUMB * whole);
-        Block { class: None, cards, unseen: Some(unseen.iter().sum()), described }
+        RowBlock { class: None, cards, unseen: Some(unseen.iter().sum()), described }
     }
 
     /// The unseen rows that a sampled card stands for, by the inverse of its chance of being coded.

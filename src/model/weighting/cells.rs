@@ -1,11 +1,11 @@
 //! Joins blocks into cells with enough cards, and scales each cell's cards to its known size.
 
-use super::blocks::{Block, CodedCard, Unseen};
+use super::blocks::{CodedCard, RowBlock, Unseen};
 use super::coded::Response;
-use super::frame::Frame;
+use super::frame::BlockedFrame;
 use super::missed;
 use crate::model::CardIndex;
-use crate::stats::{Doubt, Unit, WeightedSample};
+use crate::stats::{Doubt, SamplingUnit, WeightedSample};
 
 /// A class with fewer sampled cards than this is joined to others of its stratum.
 const FEWEST_IN_CLASS: usize = 5;
@@ -16,7 +16,7 @@ const FEWEST_IN_STRATUM: usize = 2;
 /// Cards whose design effect is above this have a long tail, whose end they cannot show.
 const MOST_UNEVEN: f64 = 2.0;
 
-pub(super) fn weights(frame: Frame) -> WeightedSample<CardIndex> {
+pub(super) fn weights(frame: BlockedFrame) -> WeightedSample<CardIndex> {
     let classes = frame.pools.into_iter().flat_map(|pool| join_thin(pool, FEWEST_IN_CLASS));
     let mut cells = join_thin(classes.collect(), FEWEST_IN_STRATUM);
     cells.iter_mut().for_each(calibrate);
@@ -25,7 +25,10 @@ pub(super) fn weights(frame: Frame) -> WeightedSample<CardIndex> {
 
     let unevenness = unevenness(&cells);
     let units = cells.iter().enumerate().flat_map(|(cell, block)| {
-        block.cards.iter().map(move |coded| (coded.card, Unit { cell, count: coded.count, size: coded.size }))
+        block
+            .cards
+            .iter()
+            .map(move |coded| (coded.card, SamplingUnit { cell, count: coded.count, size: coded.size }))
     });
     let unseen = unseen.filter(|&unseen| frame.is_in_measure || unseen == 0.0).map(|unseen| unseen + blank);
     let weights = WeightedSample::new(missed::cells(&cells, unevenness), units, unseen)
@@ -38,7 +41,7 @@ pub(super) fn weights(frame: Frame) -> WeightedSample<CardIndex> {
 }
 
 /// Kish's design effect of the figure's measure against the frame's, over the sampled cards.
-fn unevenness(cells: &[Block]) -> f64 {
+fn unevenness(cells: &[RowBlock]) -> f64 {
     let (mut size, mut sum, mut squares) = (0.0, 0.0, 0.0);
     for card in cells.iter().flat_map(|cell| &cell.cards) {
         let others = card.count * card.size.others;
@@ -49,7 +52,7 @@ fn unevenness(cells: &[Block]) -> f64 {
     if sum > 0.0 { size * squares / (sum * sum) } else { 1.0 }
 }
 
-impl Block {
+impl RowBlock {
     fn sampled_cards(&self) -> usize {
         self.cards.iter().filter(|card| card.size.others > 0.0 && card.response != Response::Blank).count()
     }
@@ -70,10 +73,10 @@ impl Block {
 }
 
 /// Joins the thin blocks together, and if that is not enough, to the one with the most cards.
-fn join_thin(blocks: Vec<Block>, fewest: usize) -> Vec<Block> {
-    let (thin, mut kept): (Vec<Block>, Vec<Block>) =
+fn join_thin(blocks: Vec<RowBlock>, fewest: usize) -> Vec<RowBlock> {
+    let (thin, mut kept): (Vec<RowBlock>, Vec<RowBlock>) =
         blocks.into_iter().partition(|block| block.is_thin(fewest));
-    let Some(mut joined) = thin.into_iter().reduce(Block::join) else { return kept };
+    let Some(mut joined) = thin.into_iter().reduce(RowBlock::join) else { return kept };
     let fullest = (0..kept.len()).max_by_key(|&at| (kept[at].unseen != Some(0.0), kept[at].cards.len()));
     // A fully coded block lends its cards only where there are no others.
     let helps = |&at: &usize| kept[at].unseen != Some(0.0) || joined.sampled_cards() == 0;
@@ -88,7 +91,7 @@ fn join_thin(blocks: Vec<Block>, fewest: usize) -> Vec<Block> {
 
 /// Makes the cards stand for just the rows that were not coded (Brewer 1999). So no estimate can
 /// contradict the rows that were.
-fn calibrate(cell: &mut Block) {
+fn calibrate(cell: &mut RowBlock) {
     let Some(unseen) = cell.unseen else { return };
     if cell.cards.iter().all(|card| card.size.others == 0.0) {
         // Cards that were certain are then all that there is to go by.
@@ -103,7 +106,7 @@ fn calibrate(cell: &mut Block) {
 
 /// Removes the blank cards. What they accounted for goes to the answered cards of their cell, or if
 /// it has none, to all answered cards. Returns the amount in the blank cards' own rows.
-fn hand_on_blanks(cells: &mut [Block]) -> f64 {
+fn hand_on_blanks(cells: &mut [RowBlock]) -> f64 {
     let (mut left_over, mut own) = (Vec::new(), 0.0);
     for cell in cells.iter_mut() {
         let blanks: Vec<CodedCard> =
@@ -116,9 +119,9 @@ fn hand_on_blanks(cells: &mut [Block]) -> f64 {
 }
 
 /// Gives the `blanks` back if none of the cells has an answered card.
-fn hand_on(cells: &mut [Block], blanks: Vec<CodedCard>) -> Vec<CodedCard> {
+fn hand_on(cells: &mut [RowBlock], blanks: Vec<CodedCard>) -> Vec<CodedCard> {
     let size = |card: &CodedCard| card.count * (card.size.own + card.size.others);
-    let answered = |cell: &Block| {
+    let answered = |cell: &RowBlock| {
         cell.cards.iter().filter(|card| card.response == Response::Answered).map(size).sum::<f64>()
     };
     let all_answered: f64 = cells.iter().map(answered).sum();

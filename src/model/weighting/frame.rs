@@ -1,13 +1,13 @@
 //! The whole frame of an estimate, and the measure in which its sizes are known.
 
-use super::blocks::{Block, Cutter};
+use super::blocks::{Cutter, RowBlock};
 use super::coded::{CodedSample, Scope, Weighting};
 use crate::model::{FrameSize, Measure, SampleDesign, StratumIndex};
 use crate::stats::Reason;
 
-pub(super) struct Frame {
+pub(super) struct BlockedFrame {
     /// Sets of blocks that are joined with each other first, when some have too few cards.
-    pub pools: Vec<Vec<Block>>,
+    pub pools: Vec<Vec<RowBlock>>,
     /// Whether the blocks' sizes are in the figure's own measure.
     pub is_in_measure: bool,
     /// Whether weight was drawn with equal chances from a frame that tells nothing of it. Heavy rows
@@ -15,7 +15,7 @@ pub(super) struct Frame {
     pub is_blind: bool,
 }
 
-impl Frame {
+impl BlockedFrame {
     /// `parts` are the strata of the scope, with the size of its part of each.
     pub fn new(
         sample: &CodedSample,

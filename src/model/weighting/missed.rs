@@ -4,8 +4,8 @@
 //! too narrow just when large ones were missed. Each cell therefore allows for missed cards like its
 //! largest, and for the rows that the frame shows to be larger still.
 
-use super::blocks::{Block, Unseen};
-use crate::stats::{Cell, Size};
+use super::blocks::{RowBlock, Unseen};
+use crate::stats::{Size, WeightingCell};
 
 /// Rows that expect this many hits between them are all missed 5% of the time.
 const HITS: f64 = 3.0;
@@ -14,16 +14,16 @@ const HITS: f64 = 3.0;
 const FAR_LARGER: f64 = 3.0;
 
 /// `growth` enlarges the missed cards where the frame tells nothing of the figure's measure.
-pub(super) fn cells(blocks: &[Block], growth: f64) -> Vec<Cell> {
-    let cell = |block: &Block| {
+pub(super) fn cells(blocks: &[RowBlock], growth: f64) -> Vec<WeightingCell> {
+    let cell = |block: &RowBlock| {
         let missed = missed_card(block);
-        Cell {
+        WeightingCell {
             missed: Size { density: growth * missed.density, ..missed },
             unlikely: 0.0,
             class: block.class,
         }
     };
-    let mut cells: Vec<Cell> = blocks.iter().map(cell).collect();
+    let mut cells: Vec<WeightingCell> = blocks.iter().map(cell).collect();
     // As far as a row is no larger than a missed card, that card allows for it.
     let excess =
         |cell: usize, rows: &Unseen| rows.as_card - (cells[cell].missed.own + cells[cell].missed.others);
@@ -36,7 +36,7 @@ pub(super) fn cells(blocks: &[Block], growth: f64) -> Vec<Cell> {
 
 /// The fraction of the frame in rows that could well all be missed, and that would make far larger
 /// cards than most. It hardly depends on which cards were drawn.
-pub(super) fn out_of_reach(blocks: &[Block]) -> f64 {
+pub(super) fn out_of_reach(blocks: &[RowBlock]) -> f64 {
     let cards = || blocks.iter().flat_map(|block| &block.cards);
     let frame: f64 = cards().map(|card| card.size.own + card.size.others).sum();
     let far_larger = FAR_LARGER * frame / cards().count() as f64;
@@ -48,7 +48,7 @@ pub(super) fn out_of_reach(blocks: &[Block]) -> f64 {
 }
 
 /// The unseen rows with the most `excess`, as many as expect [`HITS`] hits, with their blocks.
-fn likely_missed(blocks: &[Block], excess: impl Fn(usize, &Unseen) -> f64) -> Vec<(usize, Unseen, f64)> {
+fn likely_missed(blocks: &[RowBlock], excess: impl Fn(usize, &Unseen) -> f64) -> Vec<(usize, Unseen, f64)> {
     let mut found = Vec::new();
     for (at, block) in blocks.iter().enumerate() {
         found.extend(block.described.iter().map(|rows| (at, *rows, excess(at, rows))));
@@ -66,7 +66,7 @@ fn likely_missed(blocks: &[Block], excess: impl Fn(usize, &Unseen) -> f64) -> Ve
 }
 
 /// The mean of the block's largest cards, by the frame's measure and by the figure's.
-fn missed_card(block: &Block) -> Size {
+fn missed_card(block: &RowBlock) -> Size {
     let mean_of_largest = |density: fn(&Size) -> f64| {
         let mut cards: Vec<_> = block.cards.iter().filter(|card| card.size.others > 0.0).collect();
         let size = |size: &Size| size.others * density(size);
@@ -88,7 +88,7 @@ fn missed_card(block: &Block) -> Size {
 }
 
 /// The mean weight of the rows that missed cards stand for, if those take in the unlikely rows.
-pub(super) fn mean_weight(by_weight: &[Cell], by_rows: &[Cell]) -> f64 {
+pub(super) fn mean_weight(by_weight: &[WeightingCell], by_rows: &[WeightingCell]) -> f64 {
     let heaviest = by_weight.iter().map(|cell| cell.missed.row).fold(0.0, f64::max);
     let unlikely: f64 = by_weight.iter().map(|cell| cell.unlikely).sum();
     let rows = by_rows.iter().map(|cell| cell.missed.own + cell.missed.others).fold(1.0, f64::max);

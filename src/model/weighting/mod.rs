@@ -14,7 +14,7 @@ mod missed;
 
 pub use coded::{CodedSample, Response, Scope, Weighting};
 
-use super::{CardIndex, Measure, Selection};
+use super::{CardIndex, Chances, Measure};
 use crate::stats::{Covariate, Reason, WeightedSample};
 
 pub type Weights = WeightedSample<CardIndex>;
@@ -25,7 +25,7 @@ impl CodedSample<'_> {
         if parts.iter().any(|&(at, size)| self.is_empty(at, size)) {
             return Err(if parts.len() > 1 { Reason::EmptyStratum } else { Reason::NoCards });
         }
-        let frame = frame::Frame::new(self, weighting, &parts)?;
+        let frame = frame::BlockedFrame::new(self, weighting, &parts)?;
         Ok(cells::weights(frame))
     }
 
@@ -33,7 +33,7 @@ impl CodedSample<'_> {
     /// so these also tell each card's weight and that of a missed row.
     pub fn weights_for_mean(&self, weighting: Weighting) -> Result<Weights, Reason> {
         let weights = self.weights(weighting)?;
-        if self.design.selection == Selection::ByWeight || self.design.mean_weight.is_none() {
+        if self.design.selection == Chances::ByWeight || self.design.mean_weight.is_none() {
             return Ok(weights);
         }
         let by_weight = self.weights(Weighting { measure: Measure::Weight, ..weighting })?;

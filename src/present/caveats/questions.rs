@@ -8,7 +8,7 @@ use crate::analysis::{
 };
 use crate::codebook::Kind;
 use crate::model::BAND_RATIO;
-use crate::present::wording::{Unit, agreeing, amount, doubt_text};
+use crate::present::wording::{Notation, agreeing, amount, doubt_text};
 use crate::stats::{Estimate, Figure};
 use crate::text::{counted, percent, some_of, thousands};
 
@@ -152,7 +152,7 @@ fn withheld(about: &About, question: &QuestionReport) -> Found {
 fn hindsight(question: &QuestionReport, (lead, subject): Lead) -> Found {
     let under = |alternative: Alternative| {
         let variant = question.sensitivity.iter().find(|variant| variant.alternative == alternative)?;
-        Some(Unit::of(lead).text(variant.breakdown.get(lead)?.main()))
+        Some(Notation::of(lead).text(variant.breakdown.get(lead)?.main()))
     };
     let mut found = Found::new();
     if let Some(before) = under(Alternative::BeforeExtension) {
@@ -167,7 +167,7 @@ fn hindsight(question: &QuestionReport, (lead, subject): Lead) -> Found {
         let accuracy = overturning.precision.get(lead.name()).zip(overturning.recall.get(lead.name())).map(
             |(precision, recall)| {
                 let [precision, recall] =
-                    [precision, recall].map(|accuracy| Unit::Percent.brief(accuracy.figure));
+                    [precision, recall].map(|accuracy| Notation::Percent.brief(accuracy.figure));
                 format!(", and the rule's precision and recall for it are {precision} and {recall}")
             },
         );
@@ -222,7 +222,7 @@ fn raters(about: &About, question: &QuestionReport) -> Found {
         && raw >= 0.8
         && ac1 - quoted > 0.3
     {
-        let [quoted, ac1] = [quoted, ac1].map(|value| Unit::Coefficient.value(value));
+        let [quoted, ac1] = [quoted, ac1].map(|value| Notation::Coefficient.value(value));
         let text = format!(
             "Agreement is {} but {} is {quoted}, because one option takes most answers and chance agreement is then high. \
              AC1 ({ac1}) is not so affected; specific agreement shows how the rarer options fare.",
@@ -257,7 +257,7 @@ fn grouping(field: &str, groups: &IndexMap<String, Breakdown>, (lead, subject): 
         && low.limits().high < high.limits().low
         && (*lead == Target::Mean || high.value - low.value >= FAR_APART)
     {
-        let [low, high] = [low, high].map(|share| Unit::of(lead).value(share.value));
+        let [low, high] = [low, high].map(|share| Notation::of(lead).value(share.value));
         let text = format!(
             "By {field}, {} is {low} in {low_name} and {high} in {high_name}. A pooled figure hides that, and moves with the mix.",
             subject

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::{About, Compared, Comparison};
+use crate::analysis::{About, ComparedStudy, Comparison};
 use crate::codebook::{Choice, Question};
 use crate::study::Method;
 use crate::text::{counted, listed, some_of};
@@ -25,13 +25,13 @@ pub enum ContrastKind {
     SharedCards,
 }
 
-struct Side<'a> {
+struct Contrasted<'a> {
     name: &'a str,
     about: &'a About,
-    compared: &'a Compared,
+    compared: &'a ComparedStudy,
 }
 
-impl Side<'_> {
+impl Contrasted<'_> {
     /// This study's question with the id and type of `asked`.
     fn question(&self, asked: &Question) -> Option<&Question> {
         let codebook = &self.compared.codebook;
@@ -40,16 +40,16 @@ impl Side<'_> {
 }
 
 pub fn contrasts(comparison: &Comparison) -> Vec<Contrast> {
-    let sides = comparison.studies.iter().map(|(name, compared)| Side {
+    let sides = comparison.studies.iter().map(|(name, compared)| Contrasted {
         name,
         about: &compared.report.study,
         compared,
     });
-    let sides: Vec<Side> = sides.collect();
+    let sides: Vec<Contrasted> = sides.collect();
     sides[1..].iter().flat_map(|other| between(&sides[0], other)).collect()
 }
 
-fn between(first: &Side, other: &Side) -> Vec<Contrast> {
+fn between(first: &Contrasted, other: &Contrasted) -> Vec<Contrast> {
     let found = [
         (ContrastKind::Population, population(first, other)),
         (ContrastKind::Filter, differing(first, other, "filter", filter).into_iter().collect()),
@@ -62,7 +62,12 @@ fn between(first: &Side, other: &Side) -> Vec<Contrast> {
     contrasts.map(|(kind, text)| Contrast { kind, study: other.name.to_owned(), text }).collect()
 }
 
-fn differing(first: &Side, other: &Side, what: &str, describe: fn(&About) -> String) -> Option<String> {
+fn differing(
+    first: &Contrasted,
+    other: &Contrasted,
+    what: &str,
+    describe: fn(&About) -> String,
+) -> Option<String> {
     let (ours, theirs) = (describe(first.about), describe(other.about));
     (ours != theirs)
         .then(|| format!("The {what} differs: {ours} in {}, and {theirs} in {}.", first.name, other.name))
@@ -74,8 +79,8 @@ fn filter(about: &About) -> String {
     if filters.is_empty() { "none".into() } else { listed(filters, "and") }
 }
 
-fn population(first: &Side, other: &Side) -> Vec<String> {
-    let describe = |side: &Side| {
+fn population(first: &Contrasted, other: &Contrasted) -> Vec<String> {
+    let describe = |side: &Contrasted| {
         let excluded = side.about.excluded.as_ref().map_or(0, |excluded| excluded.rows);
         let rows = side.about.rows.map(|rows| format!(", {}", counted(rows + excluded as u64, "row")));
         format!("{} ({}{})", side.name, some_of(&side.compared.sources), rows.unwrap_or_default())
@@ -101,7 +106,7 @@ fn population(first: &Side, other: &Side) -> Vec<String> {
     found
 }
 
-fn design(first: &Side, other: &Side) -> Vec<String> {
+fn design(first: &Contrasted, other: &Contrasted) -> Vec<String> {
     let method = |about: &About| {
         let name = match about.design {
             Some(Method::Pps) => "chances in proportion to weight",
@@ -118,7 +123,7 @@ fn design(first: &Side, other: &Side) -> Vec<String> {
     differing(first, other, "design", method).into_iter().chain(weights).collect()
 }
 
-fn codebook(first: &Side, other: &Side) -> Vec<String> {
+fn codebook(first: &Contrasted, other: &Contrasted) -> Vec<String> {
     let (ours, theirs) = (&first.compared.codebook, &other.compared.codebook);
     let mut changes = Vec::new();
     changes.extend((ours.guide.trim() != theirs.guide.trim()).then(|| "the guide".to_owned()));
@@ -174,7 +179,7 @@ fn question_changes(ours: &Question, theirs: &Question) -> Vec<String> {
     changes.into_iter().flatten().collect()
 }
 
-fn shared_cards(first: &Side, other: &Side) -> Option<String> {
+fn shared_cards(first: &Contrasted, other: &Contrasted) -> Option<String> {
     let count = other.compared.shared_cards.filter(|count| *count > 0)?;
     Some(format!("{} and {} share {}.", first.name, other.name, counted(count, "card"),))
 }

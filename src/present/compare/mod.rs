@@ -7,7 +7,7 @@ pub(super) use contrasts::{Contrast, contrasts};
 use super::caveats::{self, CaveatKind};
 use super::compose::{MOST_OPTIONS_DRAWN, by_pair, confusion_map, sentences, study_line, summary};
 use super::document::{Block, Cell, Column, Document, Finding, Grid};
-use super::wording::{Unit, cards};
+use super::wording::{Notation, cards};
 use crate::analysis::{AddedBack, Breakdown, CommonRows, ComparedQuestion, Comparison, Samples, Target};
 use crate::codebook::Kind;
 use crate::text::{counted, thousands};
@@ -51,11 +51,11 @@ struct ComparedSection<'a> {
 
 impl ComparedSection<'_> {
     /// The unit of an estimate, and that of a difference.
-    fn units(&self) -> (Unit, Unit) {
+    fn units(&self) -> (Notation, Notation) {
         if self.question.lead == Target::Mean {
-            (Unit::Number, Unit::Number)
+            (Notation::Number, Notation::Number)
         } else {
-            (Unit::Percent, Unit::Points)
+            (Notation::Percent, Notation::Points)
         }
     }
 

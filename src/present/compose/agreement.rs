@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::section::{Detail, Section};
+use super::section::{Detail, QuestionSection};
 use crate::analysis::{About, Agreement, AgreementLevel, Coefficient, Coefficients, FEW_OPTIONS, Pair};
 use crate::codebook::Kind;
 use crate::present::document::{Block, Cell, Grid, HeatMap};
-use crate::present::wording::{Unit, amount};
+use crate::present::wording::{Notation, amount};
 use crate::stats::Figure;
 use crate::text::{counted, percent, thousands};
 
@@ -18,7 +18,7 @@ const MOST_PAIRS_DRAWN: usize = 10;
 
 const MOST_CONFUSIONS_NAMED: usize = 3;
 
-impl Section<'_> {
+impl QuestionSection<'_> {
     pub(super) fn agreement(&self) -> Vec<Block> {
         let Some(agreement) = &self.question.agreement else { return Vec::new() };
         if agreement.overall.cards == 0 {
@@ -60,7 +60,7 @@ impl Section<'_> {
 
     /// Specific agreement, and each coder's own rates.
     fn by_option(&self, agreement: &Agreement) -> Grid {
-        let unit = Unit::of(self.lead);
+        let unit = Notation::of(self.lead);
         let has_specific = !agreement.specific.is_empty();
         let coders =
             agreement.rates.iter().map(|(coder, rates)| format!("{coder}, of {}", thousands(rates.cards)));
@@ -71,7 +71,7 @@ impl Section<'_> {
             if has_specific && rates().all(|rate| rate.value().is_none_or(|rate| rate == 0.0)) {
                 continue;
             }
-            let specific = agreement.specific.get(option).map(|figure| Unit::Percent.cell(*figure));
+            let specific = agreement.specific.get(option).map(|figure| Notation::Percent.cell(*figure));
             let row = [Cell::Text(option.clone())]
                 .into_iter()
                 .chain(specific)
@@ -89,7 +89,7 @@ pub(in crate::present) fn sentences(about: &About, agreement: &Agreement, who: &
     match agreement.overall.weighted(about) {
         Some(weighted) => format!(
             "Weighted by the design, {who} on {} of {}{}. On these cards: {on_cards}.",
-            Unit::Percent.text(weighted.raw()),
+            Notation::Percent.text(weighted.raw()),
             about.main_base(),
             quoted(agreement, weighted),
         ),
@@ -101,7 +101,7 @@ pub(in crate::present) fn sentences(about: &About, agreement: &Agreement, who: &
 /// "148 of 160 cards, 92.5% (87.6 to 95.8); kappa 0.68 (0.49 to 0.82)".
 pub(in crate::present) fn summary(agreement: &Agreement) -> String {
     let AgreementLevel { cards, on_cards, .. } = &agreement.overall;
-    let raw = Unit::Percent.text(on_cards.raw());
+    let raw = Notation::Percent.text(on_cards.raw());
     let of_cards = counted(cards, "card");
     let text = match (agreement.pairs.len(), on_cards.raw().value()) {
         (1, Some(share)) => format!("{} of {of_cards}, {raw}", amount((share * *cards as f64).round())),

@@ -15,7 +15,7 @@ use super::document::{Block, Cell, Document, Finding, Grid};
 use super::wording::out_of;
 use crate::analysis::{About, QuestionReport, Report};
 use crate::text::{percent, thousands};
-use section::Section;
+use section::QuestionSection;
 
 pub(super) fn report(report: &Report, detail: Detail) -> Document {
     let about = &report.study;
@@ -26,10 +26,17 @@ pub(super) fn report(report: &Report, detail: Detail) -> Document {
     let with_lead =
         || report.questions.iter().filter_map(|(id, question)| Some((id, question, question.lead.as_ref()?)));
     let main = with_lead().min_by_key(|(_, question, _)| intricacy(question)).map(|(id, ..)| id);
-    let sections: Vec<Section> = with_lead()
-        .map(|(id, question, lead)| Section { about, id, question, lead, is_main: Some(id) == main, detail })
+    let sections: Vec<QuestionSection> = with_lead()
+        .map(|(id, question, lead)| QuestionSection {
+            about,
+            id,
+            question,
+            lead,
+            is_main: Some(id) == main,
+            detail,
+        })
         .collect();
-    let mut answers: Vec<Finding> = sections.iter().map(Section::answer).collect();
+    let mut answers: Vec<Finding> = sections.iter().map(QuestionSection::answer).collect();
     answers.sort_by_key(|finding| Some(&finding.question) != main);
     let mut blocks = vec![Block::Answers(answers), Block::Note(study_line(about))];
     blocks.extend(sections.iter().flat_map(section_blocks));
@@ -55,7 +62,7 @@ pub(super) fn report(report: &Report, detail: Detail) -> Document {
     Document { title: title.to_owned(), blocks }
 }
 
-fn section_blocks(section: &Section) -> Vec<Block> {
+fn section_blocks(section: &QuestionSection) -> Vec<Block> {
     let heading = Block::Heading(section.id.to_owned(), section.question.prompt.clone());
     [
         vec![heading],

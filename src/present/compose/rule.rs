@@ -1,16 +1,16 @@
 //! What a question's section says of its rule.
 
 use super::agreement::{confusion_map, largest_confusions, sentences};
-use super::section::{Detail, Section};
+use super::section::{Detail, QuestionSection};
 use crate::analysis::{AgreementLevel, RuleReport};
 use crate::present::document::{Block, Cell, Grid};
-use crate::present::wording::{Unit, amount};
+use crate::present::wording::{Notation, amount};
 use crate::text::{counted, thousands};
 
 /// A short report sets the rule against each coder only if there are no more than this.
 const MOST_CODERS_LISTED: usize = 5;
 
-impl Section<'_> {
+impl QuestionSection<'_> {
     pub(super) fn rule(&self) -> Vec<Block> {
         let Some(rule) = &self.question.rule else { return Vec::new() };
         let mut blocks = vec![Block::Paragraph(self.rule_paragraph(rule))];
@@ -63,7 +63,8 @@ impl Section<'_> {
         let name = levels.last().map_or(&rule.agreement.overall, |(_, level)| level).on_cards.headline().0;
         let row = |(who, level): (String, &AgreementLevel)| {
             let coefficients = if is_weighted { level.leading(self.about) } else { &level.on_cards };
-            let figures = [Unit::Percent.cell(coefficients.raw()), name.unit().cell(coefficients.0[&name])];
+            let figures =
+                [Notation::Percent.cell(coefficients.raw()), name.unit().cell(coefficients.0[&name])];
             [who.into(), thousands(level.cards).into()].into_iter().chain(figures).collect()
         };
         let corner = if is_weighted { "weighted by the design" } else { "on these cards" };
@@ -78,7 +79,7 @@ impl Section<'_> {
         let mut grid = Grid::new([corner.as_str(), "cards", "precision", "cards", "recall"]);
         for ((option, precision), recall) in rule.precision.iter().zip(rule.recall.values()) {
             let cells =
-                [precision, recall].map(|one| [amount(one.cards).into(), Unit::Percent.cell(one.figure)]);
+                [precision, recall].map(|one| [amount(one.cards).into(), Notation::Percent.cell(one.figure)]);
             if precision.cards + recall.cards > 0.0 {
                 grid.rows.push([Cell::Text(option.clone())].into_iter().chain(cells.concat()).collect());
             }

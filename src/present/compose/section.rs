@@ -2,7 +2,7 @@
 
 use crate::analysis::{About, QuestionReport, Target};
 use crate::present::document::{Cell, Finding};
-use crate::present::wording::{Unit, cards};
+use crate::present::wording::{Notation, cards};
 use crate::text::{counted, percent};
 
 /// How much a document says.
@@ -16,7 +16,7 @@ pub enum Detail {
 }
 
 /// One question, while its section is being written.
-pub(super) struct Section<'a> {
+pub(super) struct QuestionSection<'a> {
     pub about: &'a About,
     pub id: &'a str,
     pub question: &'a QuestionReport,
@@ -26,7 +26,7 @@ pub(super) struct Section<'a> {
     pub detail: Detail,
 }
 
-impl Section<'_> {
+impl QuestionSection<'_> {
     pub fn is_full(&self) -> bool {
         self.detail == Detail::Full
     }
@@ -44,7 +44,7 @@ impl Section<'_> {
             (None, Some(_)) => " in scope",
             (_, None) => "",
         };
-        let mut claim = match Unit::of(self.lead).cell(share.main()) {
+        let mut claim = match Notation::of(self.lead).cell(share.main()) {
             Cell::Figure(value, interval) => {
                 let of = if *self.lead == Target::Mean { "over" } else { "of" };
                 let interval = interval.map(|(low, high)| format!(" ({low} to {high})")).unwrap_or_default();
@@ -55,7 +55,7 @@ impl Section<'_> {
         if let Some(total) = share.total.filter(|total| share.weighted.is_none() && total.value().is_some()) {
             claim += &format!(
                 ", or {} of {}",
-                Unit::Rows.text(total),
+                Notation::Rows.text(total),
                 counted(self.about.rows.unwrap_or_default() - self.about.unreachable_rows, "row")
             );
         }
@@ -84,7 +84,8 @@ impl Section<'_> {
         let leading = level.leading(self.about);
         let (name, figure) = leading.headline();
         let value = figure.value().map_or("undefined".into(), |value| name.unit().value(value));
-        let mut text = format!("; agreement {}, {} {value}", Unit::Percent.brief(leading.raw()), name.name());
+        let mut text =
+            format!("; agreement {}, {} {value}", Notation::Percent.brief(leading.raw()), name.name());
         if level.cards as f64 != self.question.overall.cards {
             text += &format!(" on {}", counted(level.cards, "card"));
         }

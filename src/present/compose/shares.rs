@@ -2,18 +2,18 @@
 
 use indexmap::IndexMap;
 
-use super::section::{Detail, Section};
+use super::section::{Detail, QuestionSection};
 use crate::analysis::{Alternative, Breakdown, FEW_OPTIONS, Share, Target};
 use crate::codebook::Kind;
 use crate::present::document::{Block, Cell, Column, Grid, HeatMap};
-use crate::present::wording::{Unit, alternative_name, amount, cards, out_of};
+use crate::present::wording::{Notation, alternative_name, amount, cards, out_of};
 use crate::stats::Figure;
 use crate::text::{counted, percent, some_of};
 
 /// A column's title, and where to find its figure.
-type Beside = (String, Unit, fn(&Share) -> Option<Figure>);
+type Beside = (String, Notation, fn(&Share) -> Option<Figure>);
 
-impl Section<'_> {
+impl QuestionSection<'_> {
     pub(super) fn shares(&self) -> Vec<Block> {
         let overall = &self.question.overall;
         let (mut shown, mut unused) = (self.targets(), Vec::new());
@@ -89,13 +89,13 @@ impl Section<'_> {
         let lead = self.question.overall.get(self.lead)?;
         match (lead.weighted, lead.count, lead.total) {
             (Some(_), Some(_), _) => {
-                Some((self.title(&self.about.base(None)), Unit::of(self.lead), |share| share.count))
+                Some((self.title(&self.about.base(None)), Notation::of(self.lead), |share| share.count))
             }
             (Some(_), None, _) => {
-                Some((self.title("cards"), Unit::of(self.lead), |share| Some(share.sample)))
+                Some((self.title("cards"), Notation::of(self.lead), |share| Some(share.sample)))
             }
             (None, _, Some(_)) if self.about.rows.is_some() => {
-                Some(("rows".into(), Unit::Rows, |share| share.total))
+                Some(("rows".into(), Notation::Rows, |share| share.total))
             }
             _ => None,
         }
@@ -114,7 +114,7 @@ impl Section<'_> {
         let mut grid = Grid::new(titles.chain(second.as_ref().map(|(title, ..)| title.clone())));
         for (name, share, among) in rows {
             let cards = if has_bars { out_of(share.cards, among) } else { amount(among) };
-            let mut row = vec![name, Cell::Figure(cards, None), Unit::of(self.lead).cell(share.main())];
+            let mut row = vec![name, Cell::Figure(cards, None), Notation::of(self.lead).cell(share.main())];
             row.extend(has_bars.then(|| Cell::bar(share.main())));
             row.extend(second.as_ref().map(|(_, unit, figure)| match figure(share) {
                 // One reason in a row is enough.
@@ -131,8 +131,9 @@ impl Section<'_> {
     /// Which rows the shares are among, where that is not all.
     fn scope(&self) -> Option<String> {
         let (question, base) = (self.question, self.about.main_base());
-        let of_all =
-            |share: &Share| format!("{}, {} of {base}", cards(share.cards), Unit::Percent.text(share.main()));
+        let of_all = |share: &Share| {
+            format!("{}, {} of {base}", cards(share.cards), Notation::Percent.text(share.main()))
+        };
         let rows = question.when.as_ref().map_or("in scope".into(), |when| format!("where {when}"));
         let applies = question
             .applies
@@ -147,15 +148,17 @@ impl Section<'_> {
 
     /// The main estimate beside those that it replaces, or that the reader asked to see.
     fn side_by_side(&self, targets: &[Target]) -> Vec<Block> {
-        let (about, question, unit) = (self.about, self.question, Unit::of(self.lead));
-        let column =
-            |breakdown: &Breakdown, unit: Unit, figure: fn(&Share) -> Option<Figure>| -> Option<Vec<Cell>> {
-                let cell = |target| match breakdown.get(target) {
-                    Some(share) => Some(unit.cell(figure(share)?)),
-                    None => Some(Cell::Undefined("left out".into())),
-                };
-                targets.iter().map(cell).collect()
+        let (about, question, unit) = (self.about, self.question, Notation::of(self.lead));
+        let column = |breakdown: &Breakdown,
+                      unit: Notation,
+                      figure: fn(&Share) -> Option<Figure>|
+         -> Option<Vec<Cell>> {
+            let cell = |target| match breakdown.get(target) {
+                Some(share) => Some(unit.cell(figure(share)?)),
+                None => Some(Cell::Undefined("left out".into())),
             };
+            targets.iter().map(cell).collect()
+        };
         let main = |breakdown: &Breakdown| column(breakdown, unit, |share| Some(share.main()));
         let mut pairs = Vec::new();
         let mut beside = |ours: String, title: String, cells: Option<Vec<Cell>>| {
@@ -196,7 +199,7 @@ impl Section<'_> {
             beside(
                 self.title(&about.main_base()),
                 "number of rows".into(),
-                column(&question.overall, Unit::Rows, |share| share.total),
+                column(&question.overall, Notation::Rows, |share| share.total),
             );
         }
         let table = |(ours, title, cells): (String, String, Vec<Cell>)| {

@@ -1,6 +1,7 @@
 //! One renderer for each format.
 
 mod html;
+mod line;
 mod markdown;
 mod text;
 mod text_grid;
@@ -10,8 +11,9 @@ mod tidy;
 use std::path::Path;
 
 pub(super) use html::render as html;
+pub use line::{Line, Span, Tone, coloured, plain};
 pub(super) use markdown::render as markdown;
-pub use text::{Line, Span, Tone, coloured, lay_out, plain};
+pub use text::lay_out;
 pub(super) use tidy::{comparison_csv, report_csv};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -3,7 +3,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{INDENT, Line, Tone, gap, span, width_of, wrap};
+use super::line::{INDENT, Line, Tone, gap, span, width_of, wrap};
 use crate::present::document::{Align, Bar, Cell, Grid};
 use crate::text::one_line;
 

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{INDENT, Line, Tone, gap, hanging, span, wrap};
+use super::line::{INDENT, Line, Tone, gap, hanging, span, wrap};
 use crate::present::document::HeatMap;
 use crate::text::one_line;
 

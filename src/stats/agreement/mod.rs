@@ -14,9 +14,9 @@ pub use pair::RaterPair;
 pub use ratings::Ratings;
 pub use sets::{SetDistance, Sets};
 
-use super::group::Outcome;
-use super::tally::Tally;
-use super::{Figure, Interval, Key, Reason, WeightedSample};
+use super::group::RatioTerms;
+use super::tally::GroupedSample;
+use super::{Figure, Interval, Reason, UnitKey, WeightedSample};
 
 /// Expected disagreement below this is rounding.
 const NONE_EXPECTED: f64 = 1e-13;
@@ -24,18 +24,18 @@ const NONE_EXPECTED: f64 = 1e-13;
 const COEFFICIENT_RANGE: Interval = Interval { low: f64::NEG_INFINITY, high: 1.0 };
 
 /// A card's part in a coefficient.
-fn beyond_chance(observed: f64, expected: f64) -> Outcome {
-    Outcome { numerator: expected - observed, denominator: expected }
+fn beyond_chance(observed: f64, expected: f64) -> RatioTerms {
+    RatioTerms { numerator: expected - observed, denominator: expected }
 }
 
 /// The coefficient that the `cards` give, if a missed card could have any of the `missed` outcomes.
-fn coefficient<K: Key>(
+fn coefficient<K: UnitKey>(
     sample: &WeightedSample<K>,
-    cards: impl Iterator<Item = (K, Outcome)>,
-    missed: &[Outcome],
+    cards: impl Iterator<Item = (K, RatioTerms)>,
+    missed: &[RatioTerms],
 ) -> Figure {
-    let mut tally = Tally::new(sample, Outcome::OUTSIDE);
-    cards.for_each(|(card, outcome)| tally.change(card, Outcome::OUTSIDE, outcome));
+    let mut tally = GroupedSample::new(sample, RatioTerms::OUTSIDE);
+    cards.for_each(|(card, outcome)| tally.change(card, RatioTerms::OUTSIDE, outcome));
     let estimate = tally.estimate(COEFFICIENT_RANGE, |_| missed).ok_or(Reason::AllSame);
     // Only a weighted kappa can lie below -1.
     estimate

@@ -1,7 +1,7 @@
 //! Two named raters, and Cohen's kappas.
 
 use super::{Distance, Telling, beyond_chance, coefficient};
-use crate::stats::{Domain, Figure, Key, Reason, Score, WeightedSample};
+use crate::stats::{Domain, Figure, Reason, Score, UnitKey, WeightedSample};
 
 pub struct RaterPair<'a, K> {
     sample: &'a WeightedSample<K>,
@@ -11,7 +11,7 @@ pub struct RaterPair<'a, K> {
     rates: [Vec<f64>; 2],
 }
 
-impl<'a, K: Key> RaterPair<'a, K> {
+impl<'a, K: UnitKey> RaterPair<'a, K> {
     /// The answers are positions among so many `values`.
     pub fn new(
         sample: &'a WeightedSample<K>,

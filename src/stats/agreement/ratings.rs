@@ -1,8 +1,8 @@
 //! Agreement among any number of raters, with gaps. Who gave which answer is forgotten.
 
 use super::{Distance, Telling, beyond_chance, coefficient};
-use crate::stats::group::Outcome;
-use crate::stats::{Domain, Figure, Key, Reason, Score, WeightedSample};
+use crate::stats::group::RatioTerms;
+use crate::stats::{Domain, Figure, Reason, Score, UnitKey, WeightedSample};
 
 /// The values on one card, each with the number of raters who gave it.
 struct Votes(Vec<(usize, f64)>);
@@ -37,7 +37,7 @@ pub struct Ratings<'a, K> {
     cards: Vec<(K, Votes)>,
 }
 
-impl<'a, K: Key> Ratings<'a, K> {
+impl<'a, K: UnitKey> Ratings<'a, K> {
     /// Takes each card's answers, as positions among so many `values`.
     pub fn new(
         sample: &'a WeightedSample<K>,
@@ -150,7 +150,7 @@ impl<'a, K: Key> Ratings<'a, K> {
         &self,
         distance: &Distance,
         weight: fn(&Votes) -> f64,
-        outcome: impl Fn(f64, f64) -> Outcome,
+        outcome: impl Fn(f64, f64) -> RatioTerms,
     ) -> Figure {
         // One dissenter counts for most on the card with the fewest answers.
         let Some(raters) = self.cards.iter().map(|(_, votes)| votes.raters()).reduce(f64::min) else {
@@ -161,7 +161,7 @@ impl<'a, K: Key> Ratings<'a, K> {
         let expected: f64 = rates.iter().zip(&mean_distances).map(|(rate, distance)| rate * distance).sum();
         let of_card = |votes: &Votes| {
             let outcome = outcome(votes.disagreement(distance), 2.0 * votes.mean(&mean_distances) - expected);
-            Outcome::OUTSIDE.plus(weight(votes), outcome)
+            RatioTerms::OUTSIDE.plus(weight(votes), outcome)
         };
         let Telling { commonest, rival, opposite } = Telling::new(&rates, distance);
         let missed = [

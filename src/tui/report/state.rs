@@ -42,12 +42,12 @@ pub struct ReportScreen {
 }
 
 pub(super) enum Overlay {
-    Menu(Menu<Command>),
+    Menu(Menu<ReportCommand>),
     Path(Prompt, Format),
 }
 
 #[derive(Clone)]
-pub(super) enum Command {
+pub(super) enum ReportCommand {
     AskPath(Format, &'static str),
     Do(Effect),
     Close,
@@ -83,8 +83,12 @@ impl ReportScreen {
 
     pub fn confirm(&mut self, path: PathBuf, format: Format) {
         let menu = Menu::new("Replace the file?", format!("{} is already there.", path.display()))
-            .item('n', "No, keep it", Command::Close)
-            .item('y', "Yes, replace it", Command::Do(Effect::Save { path, format, may_replace: true }));
+            .item('n', "No, keep it", ReportCommand::Close)
+            .item(
+                'y',
+                "Yes, replace it",
+                ReportCommand::Do(Effect::Save { path, format, may_replace: true }),
+            );
         self.overlay = Some(Overlay::Menu(menu));
     }
 
@@ -116,12 +120,12 @@ impl ReportScreen {
             }
             Action::Save => {
                 let item = |menu: Menu<_>, (key, label, ending, format)| {
-                    menu.item(key, label, Command::AskPath(format, ending))
+                    menu.item(key, label, ReportCommand::AskPath(format, ending))
                 };
                 self.overlay = Some(Overlay::Menu(FORMATS.into_iter().fold(Menu::new("Save as", ""), item)));
             }
             Action::Group => {
-                let regroup = |request| Command::Do(Effect::Regroup(request));
+                let regroup = |request| ReportCommand::Do(Effect::Regroup(request));
                 let each = self.groupings.iter().map(|by| match by {
                     GroupBy::Question(id) => (id.clone(), "question".to_owned(), regroup(by.request())),
                     GroupBy::Field(name) => (name.clone(), "field".to_owned(), regroup(by.request())),
@@ -136,12 +140,12 @@ impl ReportScreen {
         None
     }
 
-    fn in_menu(&mut self, mut menu: Menu<Command>, action: &Action) -> Option<Effect> {
+    fn in_menu(&mut self, mut menu: Menu<ReportCommand>, action: &Action) -> Option<Effect> {
         match menu.update(action) {
             Outcome::Open => self.overlay = Some(Overlay::Menu(menu)),
-            Outcome::Closed | Outcome::Chosen(Command::Close) => {}
-            Outcome::Chosen(Command::Do(effect)) => return Some(effect),
-            Outcome::Chosen(Command::AskPath(format, ending)) => {
+            Outcome::Closed | Outcome::Chosen(ReportCommand::Close) => {}
+            Outcome::Chosen(ReportCommand::Do(effect)) => return Some(effect),
+            Outcome::Chosen(ReportCommand::AskPath(format, ending)) => {
                 let path = self.folder.join("report").with_extension(ending).display().to_string();
                 let prompt =
                     Prompt::new("Save the report", "Press Enter for this file, or type another.", &path);

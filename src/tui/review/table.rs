@@ -15,7 +15,7 @@ use crate::tui::keys::{Action, Scroll};
 use crate::tui::look;
 use crate::tui::widgets::menu::Outcome;
 use crate::tui::widgets::wrap::{fitted, fitting, width_of, wrapped};
-use crate::workflow::review::Cell;
+use crate::workflow::review::{Cell, Hiding};
 
 /// A question, the rater of the rows and the rater of the columns.
 type Pairing = (QuestionIndex, Rater, Rater);
@@ -110,10 +110,10 @@ impl Tables {
         Outcome::Open
     }
 
-    pub fn view(&self, frame: &mut Frame, mut area: Rect, revealed: &Revealed, hides_names: bool) {
+    pub fn view(&self, frame: &mut Frame, mut area: Rect, revealed: &Revealed, hiding: Hiding) {
         let ((question, rows, columns), width) = (self.pairings[self.open], look::inset(area).width);
         let question = &revealed.codebook.questions[question];
-        let [rows, columns] = [rows, columns].map(|rater| rater_name(rater, revealed, hides_names));
+        let [rows, columns] = [rows, columns].map(|rater| rater_name(rater, revealed, hiding));
         let place = format!("table {} of {}", self.open + 1, self.pairings.len());
         let heading = format!("\n{}: {rows} down, {columns} across ({place})\n", question.id);
         look::put_top(frame, &mut area, wrapped(&heading, width, look::STRONG));
@@ -124,11 +124,8 @@ impl Tables {
                 wrapped("They have no card in common.", width, look::PLAIN),
             );
         };
-        let sentence = format!(
-            "\n{}: {}",
-            cell_text(&cell, revealed, hides_names),
-            counted(self.count(self.cursor), "card")
-        );
+        let sentence =
+            format!("\n{}: {}", cell_text(&cell, revealed, hiding), counted(self.count(self.cursor), "card"));
         let sentence = wrapped(&sentence, width, look::NOTABLE.bold());
         let height = usize::from(area.height).saturating_sub(sentence.len() + 1);
         look::put_top(frame, &mut area, [self.grid(question, width.into(), height), sentence].concat());
@@ -179,9 +176,9 @@ impl Tables {
     }
 }
 
-fn rater_name(rater: Rater, revealed: &Revealed, hides_names: bool) -> String {
+fn rater_name(rater: Rater, revealed: &Revealed, hiding: Hiding) -> String {
     match rater {
-        Rater::Coder(_) if hides_names => "a coder".to_owned(),
+        Rater::Coder(_) if hiding.names => "a coder".to_owned(),
         Rater::Coder(coder) => revealed.coders[coder].name.to_string(),
         Rater::Coders => "the agreeing coders".to_owned(),
         Rater::Rule => "the rule".to_owned(),
@@ -189,10 +186,10 @@ fn rater_name(rater: Rater, revealed: &Revealed, hides_names: bool) -> String {
 }
 
 /// Such as `poll by ann, restate by bob`.
-pub fn cell_text(cell: &Cell, revealed: &Revealed, hides_names: bool) -> String {
+pub fn cell_text(cell: &Cell, revealed: &Revealed, hiding: Hiding) -> String {
     let side = |(rater, value): &(Rater, Value)| {
         let value = revealed.codebook.questions[cell.question].text(&Reply::Given(value.clone()));
-        format!("{value} by {}", rater_name(*rater, revealed, hides_names))
+        format!("{value} by {}", rater_name(*rater, revealed, hiding))
     };
     format!("{}, {}", side(&cell.row), side(&cell.column))
 }

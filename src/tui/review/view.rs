@@ -26,7 +26,7 @@ impl Review {
         match &self.pane {
             Pane::List => self.view_list(frame, area),
             Pane::Card => self.view_card(frame, area),
-            Pane::Tables(tables) => tables.view(frame, area, &self.work.revealed, self.work.hiding.names),
+            Pane::Tables(tables) => tables.view(frame, area, &self.work.revealed, self.work.hiding),
         }
         match &mut self.overlay {
             Some(ReviewOverlay::Menu(menu)) => menu.view(frame, whole),
@@ -147,8 +147,7 @@ impl Review {
             (Action::HideNames, "hide names".to_owned(), self.work.hiding.names),
             (Action::HideAnswers, "hide answers".to_owned(), self.work.hiding.answers),
         ];
-        let cell =
-            filter.cell.iter().map(|cell| cell_text(cell, &self.work.revealed, self.work.hiding.names));
+        let cell = filter.cell.iter().map(|cell| cell_text(cell, &self.work.revealed, self.work.hiding));
         let cell = cell.map(|text| (Action::Filter(FilterKey::Clear), text, true));
         let mut lines = vec![Line::default()];
         for (action, text, is_on) in switches.into_iter().chain(cell) {
