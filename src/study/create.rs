@@ -78,6 +78,7 @@ const GIT_ATTRIBUTES: &str = "\
 * -text
 /log.jsonl merge=union
 /revisions.jsonl merge=union
+/inputs.jsonl merge=union
 /coders/*.jsonl merge=union
 /reviewers/*.jsonl merge=union
 /packs/*.jsonl merge=union

@@ -9,7 +9,7 @@ use super::coder_journal::CoderJournal;
 use super::entries::{AnswerEntry, SealEntry};
 use super::ids::EntryId;
 use super::texts::Texts;
-use super::{Recorded, Study, disk};
+use super::{Change, Recorded, Study, disk};
 use crate::codebook::Codebook;
 use crate::model::CardIndex;
 use crate::text::Result;
@@ -69,10 +69,12 @@ impl Study {
         let texts = self.texts()?;
         let retracted = journal.retracted();
         let frozen: HashSet<EntryId> = journal.seals.iter().flat_map(|seal| &seal.answers).copied().collect();
+        let trusted_labels = self.trusted_labels(journal, dealt, texts);
         let mut located = Vec::with_capacity(journal.answers.len());
         let mut inapplicable = HashSet::default();
         for (entry, place) in &journal.answers {
             let card = texts.locate(self, &entry.card, entry.text, entry.revision);
+            let card = card.filter(|card| entry.text.is_some() || card.index() < trusted_labels);
             match card.zip(self.affects_since(&entry.codebook, entry.revision)) {
                 Some((card, affects)) => located.push((card, entry, place, affects)),
                 None if retracted.contains(&entry.id) => {}
@@ -113,6 +115,29 @@ impl Study {
         seals.iter().for_each(|seal| seal_skipped(seal, &mut cards, texts));
         let is_sealed = !seals.is_empty() && cards.iter().all(|card| card.is_sealed);
         Ok(Work { cards, is_sealed, inapplicable })
+    }
+
+    /// How many of the first labels meant to this journal's answers of format 1 what they mean here.
+    /// Those have no fingerprints, but a seal over another number of cards than the seat had shows that
+    /// their copy was extended differently.
+    fn trusted_labels(&self, journal: &CoderJournal, dealt: &[CardIndex], texts: &Texts) -> usize {
+        let cards_at = |revision: usize| {
+            let added = self.history().iter().skip(revision).map(|later| match later.change {
+                Change::Extended { new_cards, .. } => new_cards,
+                _ => 0,
+            });
+            texts.labels().len().saturating_sub(added.sum())
+        };
+        let is_from_another_copy = |seal: &SealEntry| {
+            let then = cards_at(seal.revision.min(self.manifest.revisions.len()));
+            seal.skipped.is_none() && seal.assigned != dealt.iter().filter(|card| card.index() < then).count()
+        };
+        // A kit has too few of the cards to count them so.
+        if self.kit_for().is_none() && journal.seals.iter().any(is_from_another_copy) {
+            cards_at(1)
+        } else {
+            usize::MAX
+        }
     }
 }
 

@@ -41,6 +41,12 @@ pub struct Attached {
 }
 
 pub fn attach(study: &Study, request: &AttachRequest, progress: Progress) -> Result<Attached> {
+    let attached = revise(study, request, progress)?;
+    study.note_inputs([&request.file]);
+    Ok(attached)
+}
+
+fn revise(study: &Study, request: &AttachRequest, progress: Progress) -> Result<Attached> {
     let revising = study.revise()?;
     let study = revising.study();
     let mut warnings = Vec::new();

@@ -41,7 +41,9 @@ pub fn recode(earlier: &Study, request: &RecodeRequest, progress: Progress) -> R
     } else {
         fresh_cards(earlier, request, codebook, seating, progress)?
     };
-    prepared.create(&request.out)
+    let drawn = prepared.create(&request.out)?;
+    drawn.study.note_inputs(request.lists.id_files());
+    Ok(drawn)
 }
 
 fn fresh_cards(

@@ -135,3 +135,14 @@ fn the_numbered_codebook_of_format_1_can_be_edited_in_place() {
     assert_says(&sandbox.read("s/codebook.toml"), &["Hangs."]);
     sandbox.ok("verify s");
 }
+
+/// The first extension of the fixture added cards 13 to 23, and Ann's last seal counts 18 cards.
+#[test]
+fn a_journal_of_format_1_that_was_sealed_under_another_extension_keeps_only_the_first_cards() {
+    let sandbox = format_1();
+    let journal = sandbox.read("s/coders/ann.jsonl");
+    assert_eq!(sandbox.answered("ann"), 18);
+    sandbox.write("s/coders/ann.jsonl", journal.replace("\"assigned\":18", "\"assigned\":27"));
+    assert_eq!(sandbox.seat("ann"), json!({ "assigned": 18, "answered": 9, "sealed": false }));
+    sandbox.fails("verify s", &["keeps, uncounted, 9 answers"]);
+}

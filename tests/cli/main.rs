@@ -18,6 +18,7 @@ mod inputs;
 mod journals;
 mod layers;
 mod merging;
+mod outputs;
 mod recipes;
 mod recode;
 mod report;

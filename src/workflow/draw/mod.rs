@@ -70,7 +70,9 @@ impl Prepared {
 
 pub fn draw(request: &DrawRequest, progress: Progress) -> Result<Drawn> {
     check_vacant(&request.out)?;
-    prepare(request, progress)?.create(&request.out)
+    let drawn = prepare(request, progress)?.create(&request.out)?;
+    drawn.study.note_inputs(request.lists.id_files());
+    Ok(drawn)
 }
 
 /// Does all of a draw but write it.

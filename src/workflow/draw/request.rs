@@ -29,6 +29,13 @@ pub struct Lists {
     pub ids: Option<PathBuf>,
 }
 
+impl Lists {
+    /// The lists of ids, which a recipe does not name since it keeps the ids themselves.
+    pub fn id_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.exclude.iter().chain(&self.ids).filter(|path| path.is_file())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Questions {
     /// A bundled codebook's name, or a file.
