@@ -1,6 +1,7 @@
 //! Adds to a study what was made after its draw: the cards' text, or a rule to score.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::PathBuf;
 
 use foldhash::HashMap;
@@ -13,7 +14,7 @@ use crate::population::{
     Filter, Index, Needed, Population, Progress, ReadOptions, Row, ScannedRow, Source, WantedFields,
     compound_key,
 };
-use crate::study::{Card, Change, KeyEntry, Rule, Sample, Section, Study, lacking_text};
+use crate::study::{Card, Change, KeyEntry, Label, RowId, Rule, Sample, Section, Study, lacking_text};
 use crate::text::{Error, FieldPath, Place, Problems, Result, counted, same_name, some_of, suggest};
 
 const FAILED: &str = "nothing was attached";
@@ -37,7 +38,40 @@ pub struct Attached {
     /// How many cards got something new, and how many there are.
     pub changed: usize,
     pub cards: usize,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<AttachWarning>,
+}
+
+#[derive(Clone, Debug)]
+pub enum AttachWarning {
+    Giveaway(Giveaway),
+    TextLacking(NamedCards),
+    RuleReplaced { question: String, earlier: FieldPath },
+    RuleAbstains(NamedCards),
+}
+
+impl fmt::Display for AttachWarning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Giveaway(giveaway) => giveaway.fmt(out),
+            Self::TextLacking(cards) => write!(out, "coding waits for the text of {cards}"),
+            Self::RuleReplaced { question, earlier } => {
+                write!(out, "the report now scores this rule for `{question}` in place of `{earlier}`")
+            }
+            Self::RuleAbstains(cards) => {
+                write!(out, "the file has no row, so the rule abstains, for {cards}")
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct NamedCards(Vec<(Label, RowId)>);
+
+impl fmt::Display for NamedCards {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = self.0.iter().map(|(label, id)| format!("{label} (id {id})"));
+        write!(out, "{}: {}", counted(self.0.len(), "card"), some_of(names))
+    }
 }
 
 pub fn attach(study: &Study, request: &AttachRequest, progress: Progress) -> Result<Attached> {
@@ -61,7 +95,7 @@ fn revise(study: &Study, request: &AttachRequest, progress: Progress) -> Result<
                 giveaway::refuse(&giveaways)?;
             }
             giveaways.iter().try_for_each(|found| study.record(found.event()))?;
-            warnings.extend(giveaways.iter().map(Giveaway::to_string));
+            warnings.extend(giveaways.into_iter().map(AttachWarning::Giveaway));
             revising.attach_text(&cards, fields)?;
         }
         changed
@@ -224,9 +258,9 @@ impl Matched {
     }
 }
 
-fn name_cards<'a>(cards: impl Iterator<Item = &'a KeyEntry>) -> Option<String> {
-    let names: Vec<String> = cards.map(|entry| format!("{} (id {})", entry.card, entry.id)).collect();
-    (!names.is_empty()).then(|| format!("{}: {}", counted(names.len(), "card"), some_of(&names)))
+fn name_cards<'a>(cards: impl Iterator<Item = &'a KeyEntry>) -> Option<NamedCards> {
+    let named: Vec<_> = cards.map(|entry| (entry.card.clone(), entry.id.clone())).collect();
+    (!named.is_empty()).then_some(NamedCards(named))
 }
 
 /// Every card with its new text, how many have changed, and the fields that are now shown.
@@ -235,7 +269,7 @@ fn with_text(
     sample: &Sample,
     matched: &Matched,
     request: &AttachRequest,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<AttachWarning>,
 ) -> Result<(Vec<Card>, usize, Vec<FieldPath>)> {
     let mut specs = cards::shown(study.codebook(), &request.show);
     // In a file of the cards alone, the row above is another card and no part of this one's story.
@@ -270,7 +304,7 @@ fn with_text(
     }
     let bare =
         lacking_text(&deck).map(|card| &sample.key[card]).filter(|entry| !answered.contains(&entry.card));
-    warnings.extend(name_cards(bare).map(|cards| format!("coding waits for the text of {cards}")));
+    warnings.extend(name_cards(bare).map(AttachWarning::TextLacking));
     Ok((deck, changed.len(), specs.into_iter().map(|spec| spec.field).collect()))
 }
 
@@ -306,7 +340,7 @@ fn with_rules(
     sample: &mut Sample,
     matched: &Matched,
     request: &AttachRequest,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<AttachWarning>,
 ) -> Result<()> {
     let rows = matched.fetch(&[])?;
     let mut problems = Problems::default();
@@ -332,10 +366,10 @@ fn with_rules(
         let rule = Rule { question: question.id.clone(), field: field.clone(), added_afterwards: true };
         match sample.design.rules.iter_mut().find(|earlier| earlier.question == question.id) {
             Some(earlier) => {
-                warnings.push(format!(
-                    "the report now scores this rule for `{}` in place of `{}`",
-                    question.id, earlier.field
-                ));
+                warnings.push(AttachWarning::RuleReplaced {
+                    question: question.id.clone(),
+                    earlier: earlier.field.clone(),
+                });
                 *earlier = rule;
             }
             None => sample.design.rules.push(rule),
@@ -347,8 +381,6 @@ fn with_rules(
         .enumerate()
         .filter(|(card, _)| !matched.rows.contains_key(card))
         .map(|(_, entry)| entry);
-    warnings.extend(
-        name_cards(absent).map(|cards| format!("the file has no row, so the rule abstains, for {cards}")),
-    );
+    warnings.extend(name_cards(absent).map(AttachWarning::RuleAbstains));
     problems.finish(FAILED).map_err(|error| error.hint("map a value to an option with `--alias FROM=TO`"))
 }

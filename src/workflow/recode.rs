@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::draw::{
-    Drawn, ExcludedIds, Job, Lists, Moved, Prepared, Sources, fresh_seed, locate_unchanged, rerecord, shares,
+    DrawWarning, Drawn, ExcludedIds, Job, Lists, Moved, Prepared, Sources, fresh_seed, locate_unchanged,
+    rerecord, shares,
 };
 use crate::codebook::Codebook;
 use crate::draw::{Start, Walk};
@@ -100,11 +101,9 @@ fn fresh_cards(
         .rules
         .iter()
         .filter(|rule| rule.added_afterwards)
-        .map(|rule| format!("the rule `{}`", rule.field));
-    let not_carried: Vec<String> = attached
-        .chain(earlier.has_attached_text().then(|| "text".to_owned()))
-        .map(|what| format!("the earlier cards had {what} attached, which these lack until you attach it"))
-        .collect();
+        .map(|rule| DrawWarning::RuleNotCarried(rule.field.clone()));
+    let not_carried: Vec<_> =
+        attached.chain(earlier.has_attached_text().then_some(DrawWarning::TextNotCarried)).collect();
     let ids = key
         .into_iter()
         .map(|entry| entry.id)

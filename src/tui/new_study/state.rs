@@ -13,7 +13,7 @@ use crate::tui::widgets::list::List;
 use crate::tui::widgets::menu::Menu;
 use crate::tui::widgets::paths::{PathPicker, Wanted};
 use crate::tui::widgets::prompt::Prompt;
-use crate::workflow::draw::{DrawRequest, FieldSurvey, Prepared, Questions, Survey};
+use crate::workflow::draw::{DrawRequest, DrawWarning, FieldSurvey, Prepared, Questions, Survey};
 
 /// Enough for a margin of ten points.
 const USUAL_SIZE: u64 = 100;
@@ -139,7 +139,7 @@ impl Form {
         self.overlay = Some(FormOverlay::Preview(Box::new(coding)));
     }
 
-    pub fn confirm(&mut self, warnings: &[String]) {
+    pub fn confirm(&mut self, warnings: &[DrawWarning]) {
         let menu = Menu::new(
             "Before you draw",
             warnings.iter().map(|warning| format!("• {warning}")).collect::<Vec<_>>().join("\n"),

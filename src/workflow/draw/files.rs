@@ -5,9 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashSet;
 
 use super::run::Sources;
+use super::warning::DrawWarning;
 use crate::population::{ReadOptions, Source, digest, read_text};
 use crate::study::{Design, JoinSpec, Recipe, RecordedFile, RowId, Study};
-use crate::text::{Error, Place, Result, counted, thousands};
+use crate::text::{Error, Place, Result, counted};
 
 /// The ids in a file of one id a line.
 pub(super) fn read_ids(path: &Path) -> Result<Vec<RowId>> {
@@ -37,7 +38,7 @@ impl ExcludedIds {
     }
 
     /// Refuses row numbers from another file, and warns of ids that removed nothing.
-    pub(super) fn check(&self, design: &Design) -> Result<Option<String>> {
+    pub(super) fn check(&self, design: &Design) -> Result<Option<DrawWarning>> {
         let name = self.name.display();
         if let Some(origin) = &self.origin
             && (origin.ids_are_row_numbers || design.ids_are_row_numbers)
@@ -51,10 +52,11 @@ impl ExcludedIds {
         }
         let removed: HashSet<&RowId> = design.excluded.iter().map(|row| &row.id).collect();
         let unknown: Vec<&RowId> = self.ids.iter().filter(|id| !removed.contains(id)).collect();
-        Ok(unknown.first().map(|first| {
-            let count = thousands(unknown.len());
-            let of = counted(self.ids.len(), "id");
-            format!("the population lacks {count} of the {of} to exclude from {name}, such as `{first}`")
+        Ok(unknown.first().map(|&first| DrawWarning::UnknownExclusions {
+            list: self.name.clone(),
+            ids: unknown.len(),
+            of: self.ids.len(),
+            first: first.clone(),
         }))
     }
 }

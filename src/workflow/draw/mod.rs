@@ -10,6 +10,7 @@ mod run;
 mod select;
 mod summary;
 mod survey;
+mod warning;
 
 use std::path::Path;
 
@@ -21,6 +22,7 @@ pub(super) use run::{Run, Sources};
 pub(super) use select::shares;
 pub use summary::{Chances, DrawSummary, FrameCounts};
 pub use survey::{FieldSurvey, Survey, expected_hits, survey, vacant_folder};
+pub use warning::DrawWarning;
 
 use super::cards;
 use super::giveaway::{self, Giveaway};
@@ -41,7 +43,7 @@ pub struct Prepared {
     pub rows_read: Option<u64>,
     /// What the study's log starts with.
     pub log: Vec<Event>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<DrawWarning>,
 }
 
 pub struct Drawn {
@@ -49,7 +51,7 @@ pub struct Drawn {
     pub design: Design,
     pub cards: usize,
     pub rows_read: Option<u64>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<DrawWarning>,
 }
 
 impl Prepared {
@@ -121,8 +123,8 @@ impl Job {
         if !recipe.plan.allow_giveaway {
             giveaway::refuse(&giveaways)?;
         }
-        warnings.extend(giveaways.iter().map(Giveaway::to_string));
         let log = giveaways.iter().map(Giveaway::event).collect();
+        warnings.extend(giveaways.into_iter().map(DrawWarning::Giveaway));
         for exclusion in &self.exclusions {
             warnings.extend(exclusion.check(&design)?);
         }

@@ -7,16 +7,13 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::frame::ScannedFrame;
 use super::reader::JoinedPopulation;
+use super::warning::DrawWarning;
 use crate::model::FrameSize;
-use crate::population::{Index, Row, SortKey, title_warning};
+use crate::population::{Index, Row, SortKey};
 use crate::study::{Design, Method, NewCard, Quota, Recipe, SampleSize};
-use crate::text::{Error, FieldPath, Result, counted, fold_name, shell_word, some_of, suggest, thousands};
+use crate::text::{Error, FieldPath, Result, fold_name, suggest};
 use crate::workflow::cards::sections;
 use crate::workflow::giveaway::{self, Giveaway};
-
-fn quoted(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
-    some_of(names.into_iter().map(|name| format!("`{name}`")))
-}
 
 pub(super) fn require_sections(recipe: &Recipe, reader: &JoinedPopulation) -> Result<()> {
     if !recipe.sections.is_empty() || recipe.plan.attach_later || reader.head.is_empty() {
@@ -32,46 +29,43 @@ pub(super) fn on_population(
     reader: &JoinedPopulation,
     index: &Index,
     frame: &ScannedFrame,
-) -> Vec<String> {
+) -> Vec<DrawWarning> {
     let mut warnings = Vec::new();
     if reader.id.is_empty() {
-        warnings.push("no row has an `id`, so ids are row numbers, which hold for this file only; name a field with --id".into());
+        warnings.push(DrawWarning::NoIds);
     }
     if index.rows() == 1
         && let Some(name) = reader.list_of_rows()
     {
-        warnings.push(format!("the file is one row; if the rows are those in `{name}`, give --rows {name}"));
+        warnings.push(DrawWarning::OneRow { list: name.into() });
     }
     for file in &index.files {
-        let name = file.name.display();
-        warnings.extend(file.title_above.map(|line| title_warning(&file.name, line)));
-        warnings.extend(file.unsplit_file.as_ref().map(|shard| {
-            format!(
-                "each file in {name} is one row, even {}; to draw from their rows, name the files",
-                shard.display()
-            )
-        }));
-        warnings.extend(file.rows.is_empty().then(|| format!("{name} has no rows")));
+        if let Some(header_line) = file.title_above {
+            warnings.push(DrawWarning::Title { file: file.name.clone(), header_line });
+        }
+        if let Some(unsplit) = &file.unsplit_file {
+            warnings.push(DrawWarning::UnsplitFile { folder: file.name.clone(), file: unsplit.clone() });
+        }
+        if file.rows.is_empty() {
+            warnings.push(DrawWarning::NoRows(file.name.clone()));
+        }
     }
     for (((_, filter), &removed), condition) in
         reader.filters.iter().zip(&frame.filtered).zip(&recipe.plan.filters)
     {
-        warnings
-            .extend((removed == 0 && filter.is_negated()).then(|| format!("`{condition}` removes no row")));
+        if removed == 0 && filter.is_negated() {
+            warnings.push(DrawWarning::IdleFilter(condition.clone()));
+        }
     }
-    for (join, &unmatched) in reader.joins.iter().zip(&frame.unmatched) {
-        let name = join.index.files[0].name.display();
+    for (join, &rows) in reader.joins.iter().zip(&frame.unmatched) {
+        let joined = &join.index.files[0].name;
+        if rows > 0 {
+            warnings.push(DrawWarning::UnmatchedRows { joined: joined.clone(), rows, of: index.rows() });
+        }
         let unused = join.unused_rows();
-        let rows = |count| format!("{} of {}", thousands(count), counted(index.rows(), "row"));
-        warnings.extend(
-            (unmatched > 0).then(|| {
-                format!("{name} has no match for {}; they stay, without its fields", rows(unmatched))
-            }),
-        );
-        warnings.extend(
-            (unused > 0)
-                .then(|| format!("the population has no match for {} of {name}", counted(unused, "row"))),
-        );
+        if unused > 0 {
+            warnings.push(DrawWarning::UnusedJoinedRows { joined: joined.clone(), rows: unused });
+        }
     }
     for (column, &slot) in frame.columns.iter().zip(&reader.grouped) {
         warnings.extend(lookalikes(reader.wanted.field(slot), column.values.iter()));
@@ -84,25 +78,26 @@ pub(super) fn on_population(
     warnings
 }
 
-/// Values that are separate groups, though they differ only as typing does.
-fn lookalikes<'a>(field: &FieldPath, values: impl Iterator<Item = &'a String>) -> Option<String> {
+fn lookalikes<'a>(field: &FieldPath, values: impl Iterator<Item = &'a String>) -> Option<DrawWarning> {
     let mut seen = foldhash::HashMap::default();
     let plain = |value: &str| fold_name(value.nfkc().collect::<String>().trim_end_matches('.'));
     let (first, second) = values
         .filter(|value| !plain(value).is_empty())
         .find_map(|value| Some((seen.insert(plain(value), value)?, value)))?;
-    Some(format!("`{field}` has both `{first}` and `{second}`, which count as different values"))
+    Some(DrawWarning::Lookalikes { field: field.clone(), first: first.clone(), second: second.clone() })
 }
 
-fn mixed_order<'a>(field: &FieldPath, mut keys: impl Iterator<Item = &'a SortKey> + Clone) -> Option<String> {
+fn mixed_order<'a>(
+    field: &FieldPath,
+    mut keys: impl Iterator<Item = &'a SortKey> + Clone,
+) -> Option<DrawWarning> {
     let text = keys.clone().find_map(|key| if let SortKey::Text(text) = key { Some(text) } else { None })?;
-    keys.any(|key| matches!(key, SortKey::Number(_) | SortKey::Moment(_))).then(|| {
-        format!("`{field}` has text such as `{text}` among its numbers or dates; those rows come last")
-    })
+    keys.any(|key| matches!(key, SortKey::Number(_) | SortKey::Moment(_)))
+        .then(|| DrawWarning::MixedOrder { field: field.clone(), text: text.to_string() })
 }
 
 /// A short field that only one block of rows carries is the mark of two sources in one file.
-fn second_sources(recipe: &Recipe, reader: &JoinedPopulation, index: &Index) -> Vec<String> {
+fn second_sources(recipe: &Recipe, reader: &JoinedPopulation, index: &Index) -> Vec<DrawWarning> {
     const SHORT: usize = 80;
     const FEWEST_ROWS: u32 = 10;
     let mut blocks = IndexMap::<(u32, u32), Vec<(&String, u32)>>::new();
@@ -120,18 +115,12 @@ fn second_sources(recipe: &Recipe, reader: &JoinedPopulation, index: &Index) -> 
     blocks.retain(|_, fields| {
         !fields.iter().any(|(name, _)| handled.iter().any(|field| field.overlaps(&FieldPath::new(*name))))
     });
-    let warning = |(&(first, last), fields): (&(u32, u32), &Vec<(&String, u32)>)| {
-        let ((name, rows), place) = (fields[0], |row| reader.population.place(index, row));
-        format!(
-            "only {} of {} have {}, all from {} to {}; if they are a second source, give --strata {} or --where {}",
-            thousands(rows),
-            counted(index.rows(), "row"),
-            quoted(fields.iter().take(5).map(|(name, _)| name)),
-            place(first),
-            place(last),
-            shell_word(name),
-            shell_word(format!("{name}=")),
-        )
+    let warning = |(&(first, last), fields): (&(u32, u32), &Vec<(&String, u32)>)| DrawWarning::SecondSource {
+        fields: fields.iter().map(|&(name, _)| name.clone()).collect(),
+        rows: fields[0].1,
+        of: index.rows(),
+        first: reader.population.place(index, first),
+        last: reader.population.place(index, last),
     };
     blocks.iter().take(3).map(warning).collect()
 }
@@ -146,34 +135,35 @@ pub(super) fn last_rows(index: &Index, frame: &ScannedFrame) -> Vec<u32> {
     lasts.filter(|last| frame.units.binary_search_by_key(last, |unit| unit.row).is_ok()).collect()
 }
 
-pub(super) fn on_strata(recipe: &Recipe, design: &Design, names: &[&str]) -> Vec<String> {
+pub(super) fn on_strata(recipe: &Recipe, design: &Design, names: &[&str]) -> Vec<DrawWarning> {
     let mut warnings = Vec::new();
     let present: foldhash::HashSet<&str> = design.strata.iter().map(|stratum| &*stratum.name).collect();
-    let emptied: Vec<_> = names.iter().filter(|name| !present.contains(*name)).collect();
+    let emptied: Vec<_> =
+        names.iter().filter(|name| !present.contains(*name)).map(|&name| name.to_owned()).collect();
     if !emptied.is_empty() {
-        warnings.push(format!("every row of {} is excluded", quoted(emptied)));
+        warnings.push(DrawWarning::ExcludedStrata(emptied));
     }
-    let unhit: Vec<_> =
-        design.strata.iter().filter(|stratum| stratum.hits == 0).map(|stratum| &stratum.name).collect();
+    let unhit: Vec<_> = design
+        .strata
+        .iter()
+        .filter(|stratum| stratum.hits == 0)
+        .map(|stratum| stratum.name.clone())
+        .collect();
     if !unhit.is_empty() {
-        warnings.push(format!("the sample has no card from {}", quoted(unhit)));
+        warnings.push(DrawWarning::UnsampledStrata(unhit));
     }
     let rows = |size| if let FrameSize::Counted(totals) = size { totals.rows } else { 0 };
     let total: u64 = design.strata.iter().map(|stratum| rows(stratum.size)).sum();
     if design.method == Some(Method::Equal) {
         if matches!(recipe.plan.size, Some(SampleSize::Hits(hits)) if hits > total) {
-            warnings.push(format!("the population has only {}, so all were taken", counted(total, "row")));
+            warnings.push(DrawWarning::SmallPopulation { rows: total });
         }
         for stratum in design.strata.iter().filter(|stratum| stratum.take_all) {
             let exceeds = |(name, quota): &(String, Quota)| {
                 *name == stratum.name && matches!(quota, Quota::Hits(hits) if *hits > stratum.hits)
             };
             if recipe.plan.quotas.iter().any(exceeds) {
-                warnings.push(format!(
-                    "`{}` has only {}, so all were taken",
-                    stratum.name,
-                    counted(stratum.hits, "row")
-                ));
+                warnings.push(DrawWarning::SmallStratum { name: stratum.name.clone(), rows: stratum.hits });
             }
         }
     }
@@ -186,16 +176,12 @@ pub(super) fn on_cards(
     index: &Index,
     rows: &BTreeMap<u32, Row>,
     cards: &[NewCard],
-) -> Result<Vec<String>> {
+) -> Result<Vec<DrawWarning>> {
     let mut warnings = absent_fields(recipe, reader, index, rows)?;
     let is_blank = |card: &&NewCard| card.sections.iter().all(|section| section.text.trim().is_empty());
     let blank = cards.iter().filter(is_blank).count();
     if blank > 0 && !recipe.sections.is_empty() {
-        warnings.push(format!(
-            "every section is empty on {} of {}",
-            thousands(blank),
-            counted(cards.len(), "card")
-        ));
+        warnings.push(DrawWarning::BlankCards { cards: blank, of: cards.len() });
     }
     Ok(warnings)
 }
@@ -224,7 +210,7 @@ fn absent_fields(
     reader: &JoinedPopulation,
     index: &Index,
     rows: &BTreeMap<u32, Row>,
-) -> Result<Vec<String>> {
+) -> Result<Vec<DrawWarning>> {
     let exists = |field: &FieldPath| {
         let indexes = reader.joins.iter().map(|join| &join.index).chain([index]);
         indexes.flat_map(|index| index.fields.keys()).any(|name| fold_name(name) == fold_name(field.as_str()))
@@ -254,9 +240,7 @@ fn absent_fields(
     let absent: indexmap::IndexSet<_> = absent.into_iter().collect();
     let runs: indexmap::IndexSet<_> = runs.filter(|field| !exists(field)).collect();
     let empty =
-        (!absent.is_empty()).then(|| format!("no row has {}, which the codebook shows", quoted(&absent)));
-    let unbounded = runs
-        .iter()
-        .map(|field| format!("no row has `{field}`, so neighbouring rows are shown whatever their {field}"));
+        (!absent.is_empty()).then(|| DrawWarning::AbsentSections(absent.into_iter().cloned().collect()));
+    let unbounded = runs.into_iter().cloned().map(DrawWarning::UnboundedNeighbours);
     Ok(empty.into_iter().chain(unbounded).collect())
 }

@@ -10,6 +10,7 @@ use super::groups::{self, GroupFields, GroupTotals, real};
 use super::notices;
 use super::reader::JoinedPopulation;
 use super::select::{self, Layer, Taken};
+use super::warning::DrawWarning;
 use crate::codebook::{Question, Reply};
 use crate::draw::{IdOrder, Unit, arrange};
 use crate::model::{FrameSize, Totals};
@@ -37,7 +38,7 @@ pub struct Run {
     /// The digests of the population's files, and then of the joined ones.
     pub digests: Vec<String>,
     pub giveaways: Vec<Giveaway>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<DrawWarning>,
 }
 
 /// A row that the walk hit.
