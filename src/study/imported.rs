@@ -2,14 +2,28 @@
 
 use std::io::{self, BufWriter, Write};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use serde::Deserialize;
 
 use super::entries::CoderEntry;
-use super::{CoderName, Label, Recorded, Source, Study, disk};
+use super::{CoderName, Label, Part, Recorded, RowId, Source, Study, disk};
 use crate::codebook::{Affects, Answer};
 use crate::text::{Error, Result};
 
+/// The part of a key's line that names its card and its row.
+#[derive(Deserialize)]
+struct KeyNames {
+    card: Label,
+    id: RowId,
+}
+
 impl Study {
+    /// Each row's card, in a fraction of the memory that the whole key takes.
+    pub(crate) fn labels_by_id(&self) -> Result<HashMap<RowId, Label>> {
+        let key: Vec<KeyNames> = self.read_lines(Part::Key)?;
+        Ok(key.into_iter().map(|names| (names.id, names.card)).collect())
+    }
+
     /// Writes and seals the journal of the coder in this seat, counted from 1, who was dealt every
     /// card. Each card has one answer at most. No answer is kept in memory.
     pub fn import_journal(

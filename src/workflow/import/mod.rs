@@ -63,7 +63,7 @@ pub(super) fn fill<Answers: IntoIterator<Item = (RowId, Answer)> + Send>(
     by_coder: Vec<Answers>,
     model: Option<&str>,
 ) -> Result<()> {
-    let labels: HashMap<_, _> = study.sample()?.key.into_iter().map(|entry| (entry.id, entry.card)).collect();
+    let labels = study.labels_by_id()?;
     let source = Source { route: Route::Import, model: model.map(str::to_owned) };
     let seats = study.seating()?.names;
     let write = |(coder, answers): (&CoderName, Answers)| {
