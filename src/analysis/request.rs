@@ -105,7 +105,7 @@ impl By {
         if matches!(codebook.questions[at].kind, Kind::Number | Kind::Text) {
             return Err(Error::new(format!("cannot group by `{name}`, which has no options")));
         }
-        Ok(Self::Question(at.into()))
+        Ok(Self::Question(at))
     }
 
     pub fn name<'a>(&'a self, study: &'a StudyModel) -> &'a str {
@@ -178,6 +178,6 @@ impl Without {
         if options.is_empty() {
             return Err(wrong());
         }
-        Ok(Self { name: format!("{}={}", question.id, name.trim()), question: at.into(), options })
+        Ok(Self { name: format!("{}={}", question.id, name.trim()), question: at, options })
     }
 }

@@ -63,7 +63,7 @@ impl<'a> Verdicts<'a> {
         let is_outside =
             |replies: &[Reply]| out_of_scope.iter().any(|&(at, option)| has_option(&replies[at], option));
         let is_known_to_apply = |replies: &[Reply]| {
-            codebook.applies(question.index(), replies) == Applies::Yes
+            codebook.applies(question, replies) == Applies::Yes
                 && out_of_scope.iter().all(|&(at, _)| replies[at] != Reply::Missing)
         };
 

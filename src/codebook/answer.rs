@@ -1,7 +1,7 @@
 //! One coder's replies for one card, and the rules that make them an answer.
 
 use super::question::Condition;
-use super::{Codebook, Kind, Reply, Value};
+use super::{Codebook, Kind, QuestionIndex, Reply, Value};
 use crate::text::{Error, Object, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,15 +50,15 @@ impl Codebook {
         Answer { replies: vec![Reply::Missing; self.questions.len()], ..Answer::default() }
     }
 
-    pub fn applies(&self, question: usize, replies: &[Reply]) -> Applies {
+    pub fn applies(&self, question: QuestionIndex, replies: &[Reply]) -> Applies {
         let conditions = self.questions[question].conditions.iter();
         conditions.map(|condition| condition.holds(replies)).min().unwrap_or(Applies::Yes)
     }
 
     /// Whether `question` is `other`, or has a condition that leads back to it.
-    pub fn hangs_on(&self, question: usize, other: usize) -> bool {
+    pub fn hangs_on(&self, question: QuestionIndex, other: QuestionIndex) -> bool {
         let mut hanging = vec![other];
-        for (position, later) in self.questions.iter().enumerate().take(question + 1) {
+        for (position, later) in self.numbered().take(question.index() + 1) {
             if later.conditions.iter().any(|condition| hanging.contains(&condition.question)) {
                 hanging.push(position);
             }
@@ -68,12 +68,12 @@ impl Codebook {
 
     /// Makes `replies` agree with the conditions, as after a changed answer or a ruling.
     pub fn settle(&self, replies: &mut [Reply]) {
-        (0..replies.len()).for_each(|question| self.settle_one(question, replies));
+        self.positions().for_each(|question| self.settle_one(question, replies));
     }
 
     /// As [`Self::settle`], and a flag that applies is false unless it is set.
     pub fn fill(&self, replies: &mut [Reply]) {
-        for (position, question) in self.questions.iter().enumerate() {
+        for (position, question) in self.numbered() {
             let applies = self.applies(position, replies) == Applies::Yes;
             self.settle_one(position, replies);
             if applies && question.kind == Kind::Flag && replies[position] == Reply::Missing {
@@ -82,7 +82,7 @@ impl Codebook {
         }
     }
 
-    fn settle_one(&self, question: usize, replies: &mut [Reply]) {
+    fn settle_one(&self, question: QuestionIndex, replies: &mut [Reply]) {
         if self.questions[question].conditions.is_empty() {
             return;
         }
@@ -94,8 +94,9 @@ impl Codebook {
     }
 
     /// Gives the questions that apply and are `open` the values that they had `earlier`.
-    pub fn restore(&self, replies: &mut [Reply], earlier: &[Reply], open: impl Fn(usize) -> bool) {
-        for (question, earlier) in earlier.iter().enumerate().filter(|(_, reply)| reply.value().is_some()) {
+    pub fn restore(&self, replies: &mut [Reply], earlier: &[Reply], open: impl Fn(QuestionIndex) -> bool) {
+        for (question, earlier) in self.positions().zip(earlier).filter(|(_, reply)| reply.value().is_some())
+        {
             if open(question)
                 && replies[question].value().is_none()
                 && self.applies(question, replies) == Applies::Yes
@@ -106,8 +107,8 @@ impl Codebook {
     }
 
     /// The required questions that apply and have no reply, in order.
-    pub fn unanswered<'a>(&'a self, replies: &'a [Reply]) -> impl Iterator<Item = usize> + 'a {
-        (0..replies.len()).filter(|&question| {
+    pub fn unanswered<'a>(&'a self, replies: &'a [Reply]) -> impl Iterator<Item = QuestionIndex> + 'a {
+        self.positions().filter(|&question| {
             replies[question] == Reply::Missing
                 && self.questions[question].is_required()
                 && self.applies(question, replies) == Applies::Yes
@@ -115,7 +116,7 @@ impl Codebook {
     }
 
     /// Checks an answer from any route, and returns it as it will be stored, or each question's fault.
-    pub fn accept(&self, given: &Answer, gaps: Gaps) -> Result<Answer, Vec<(usize, Error)>> {
+    pub fn accept(&self, given: &Answer, gaps: Gaps) -> Result<Answer, Vec<(QuestionIndex, Error)>> {
         let partial = gaps == Gaps::Allowed;
         let mut answer = given.clone();
         if partial {
@@ -124,7 +125,7 @@ impl Codebook {
             self.fill(&mut answer.replies);
         }
         let mut faults = Vec::new();
-        for (position, question) in self.questions.iter().enumerate() {
+        for (position, question) in self.numbered() {
             let (id, applies) = (&question.id, self.applies(position, &answer.replies));
             let fault = match (&given.replies[position], question.condition_text()) {
                 // An unset flag or an empty list of labels is how a form leaves a question alone.

@@ -163,5 +163,5 @@ fn condition(parent: &str, values: &[String], earlier: &[Question]) -> Result<Co
     if any_of.is_empty() {
         return Err(Error::new(format!("the condition on `{parent}` lists no value, so it never holds")));
     }
-    Ok(Condition { question, any_of })
+    Ok(Condition { question: question.into(), any_of })
 }

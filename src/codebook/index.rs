@@ -45,10 +45,18 @@ index_type! {
     QuestionIndex
 }
 
+impl QuestionIndex {
+    pub const FIRST: Self = Self::new(0);
+}
+
 impl Codebook {
     /// Each question with its position.
     pub fn numbered(&self) -> impl Iterator<Item = (QuestionIndex, &Question)> {
-        self.questions.iter().enumerate().map(|(position, question)| (position.into(), question))
+        self.positions().zip(&self.questions)
+    }
+
+    pub fn positions(&self) -> impl DoubleEndedIterator<Item = QuestionIndex> + Clone + use<> {
+        (0..self.questions.len()).map(QuestionIndex::new)
     }
 }
 

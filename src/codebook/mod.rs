@@ -118,13 +118,15 @@ impl Codebook {
     }
 
     /// The position of the question with this id, in any letter case.
-    pub fn position(&self, id: &str) -> Option<usize> {
+    pub fn position(&self, id: &str) -> Option<QuestionIndex> {
         let exact = self.questions.iter().position(|question| question.id == id);
-        exact.or_else(|| self.questions.iter().position(|question| same_name(&question.id, id)))
+        exact
+            .or_else(|| self.questions.iter().position(|question| same_name(&question.id, id)))
+            .map(QuestionIndex::new)
     }
 
     /// As [`Self::position`], failing with the nearest names.
-    pub fn find(&self, id: &str) -> Result<usize> {
+    pub fn find(&self, id: &str) -> Result<QuestionIndex> {
         self.position(id).ok_or_else(|| {
             let ids = self.questions.iter().map(|question| &question.id);
             Error::new(format!("the codebook has no question `{id}`")).hint(suggest(id, ids, "questions"))

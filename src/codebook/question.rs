@@ -72,7 +72,7 @@ pub struct Choice {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Condition {
-    pub question: usize,
+    pub question: super::QuestionIndex,
     pub any_of: Vec<super::Value>,
 }
 

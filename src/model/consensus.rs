@@ -32,7 +32,7 @@ impl AnswerTable<'_> {
         // If the question applies to a coder who left it blank, whether it applies is undecided.
         let is_left_blank = |replies: &[Reply]| {
             !self.codebook.questions[question].when.is_empty()
-                && self.codebook.applies(question.index(), replies) == Applies::Yes
+                && self.codebook.applies(question, replies) == Applies::Yes
         };
         if stated.clone().any(|reply| reply != first)
             || (*first == Reply::DoesNotApply && by_coder.any(is_left_blank))

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::Route;
 use super::entries::AnswerEntry;
-use crate::codebook::{Affected, Affects, Answer, Applies, Codebook, Kind, Reply};
+use crate::codebook::{Affected, Affects, Answer, Applies, Codebook, Kind, QuestionIndex, Reply};
 use crate::text::{Object, Result};
 
 /// A coder's current answer for one card, and how it came about.
@@ -14,7 +14,7 @@ use crate::text::{Object, Result};
 pub struct Recorded {
     pub answer: Answer,
     /// The questions that the coder still has to answer, after an amendment, a merge or a partial import.
-    pub owed: Vec<usize>,
+    pub owed: Vec<QuestionIndex>,
     /// The values that amendments took back, by question id.
     pub taken_back: Object,
     /// Set where values were taken back; see [`Self::kept`].
@@ -66,7 +66,8 @@ impl Recorded {
         if !note.contains(&other.answer.note) {
             *note = format!("{note}\n{}", other.answer.note).trim().to_owned();
         }
-        let differing: Vec<usize> = (0..replies.len())
+        let differing: Vec<QuestionIndex> = codebook
+            .positions()
             .filter(|&question| replies[question] != other.answer.replies[question])
             .collect();
         if differing.is_empty() {
@@ -97,8 +98,8 @@ impl Recorded {
 }
 
 /// The questions that lack a reply which they need. One that was `sent_back` needs it even if optional.
-fn owed(codebook: &Codebook, replies: &[Reply], sent_back: &[usize]) -> Vec<usize> {
-    let is_owed = |&question: &usize| {
+fn owed(codebook: &Codebook, replies: &[Reply], sent_back: &[QuestionIndex]) -> Vec<QuestionIndex> {
+    let is_owed = |&question: &QuestionIndex| {
         // A flag is stored whenever it applies, so a missing one has not been asked yet.
         let asked = &codebook.questions[question];
         let must_see = asked.is_required() || asked.kind == Kind::Flag;
@@ -106,5 +107,5 @@ fn owed(codebook: &Codebook, replies: &[Reply], sent_back: &[usize]) -> Vec<usiz
             && (must_see || sent_back.contains(&question))
             && codebook.applies(question, replies) == Applies::Yes
     };
-    (0..replies.len()).filter(is_owed).collect()
+    codebook.positions().filter(is_owed).collect()
 }

@@ -125,9 +125,8 @@ impl RulingDesk {
     fn entry(&self, revealed: &Revealed, verdict: &Verdict) -> Result<RulingEntry> {
         let codebook = &revealed.codebook;
         let question = &codebook.questions[verdict.question];
-        let bears_on_it = |id: &str| {
-            codebook.position(id).is_some_and(|other| codebook.hangs_on(verdict.question.index(), other))
-        };
+        let bears_on_it =
+            |id: &str| codebook.position(id).is_some_and(|other| codebook.hangs_on(verdict.question, other));
         let answers = revealed.coders.iter().filter_map(|coder| coder.answers[verdict.card].as_ref());
         let over = answers.map(|recorded| {
             let mut values = codebook.values(&recorded.answer.replies);

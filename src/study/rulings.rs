@@ -241,7 +241,7 @@ impl Study {
                 });
             }
             if let Some((card, question)) = item {
-                standing.live.entry((card, question.into())).or_default().push(LiveRuling {
+                standing.live.entry((card, question)).or_default().push(LiveRuling {
                     id: entry.id,
                     overrules: entry.overrules.clone(),
                     format_1_time: entry.codebook.is_none().then_some(entry.at),

@@ -102,16 +102,13 @@ impl Revealed {
                 }
                 _ => false,
             };
-            let is_owed = |answer: &Recorded| {
-                answer.owed.contains(&at.index()) && answer.taken_back.contains_key(&question.id)
-            };
+            let is_owed =
+                |answer: &Recorded| answer.owed.contains(&at) && answer.taken_back.contains_key(&question.id);
             if self.history.iter().any(took_back_options) && coder.answers.iter().flatten().any(is_owed) {
                 // Scope is a condition on every question.
                 let sets_scope = question.options.iter().any(|option| option.out_of_scope);
-                let all = self.codebook.numbered().map(|(other, _)| other);
-                left_out.extend(
-                    all.filter(|other| sets_scope || self.codebook.hangs_on(other.index(), at.index())),
-                );
+                let all = self.codebook.positions();
+                left_out.extend(all.filter(|&other| sets_scope || self.codebook.hangs_on(other, at)));
             }
         }
         left_out

@@ -98,7 +98,7 @@ impl<'a> Side<'a> {
 
     /// `None` unless this study has a question with the id and type of `asked`.
     pub fn coding(&self, asked: &Question) -> Option<SideAnswers<'_>> {
-        let position = self.study.revealed.codebook.position(&asked.id)?.into();
+        let position = self.study.revealed.codebook.position(&asked.id)?;
         let estimator = Estimator::new(&self.study, &self.request, position);
         let verdicts = Verdicts::new(&self.study, position, Basis::Of(Readers::Ruled));
         let table = ScoreTable::new(&estimator.targets, &verdicts.inside);

@@ -2,6 +2,7 @@
 
 use super::pace::Pace;
 use crate::codebook::Question;
+use crate::codebook::QuestionIndex;
 use crate::study::{Blind, CoderName};
 use crate::tui::card::CardPane;
 use crate::tui::look::Notice;
@@ -13,7 +14,7 @@ pub struct Coding {
     pub(super) coder: CoderName,
     pub(super) work: Assignment,
     pub(super) current: usize,
-    pub(super) focus: usize,
+    pub(super) focus: QuestionIndex,
     /// The option that has been stepped to.
     pub(super) cursor: Option<usize>,
     pub(super) pane: CardPane,
@@ -88,7 +89,7 @@ impl Coding {
             coder: blind.coder.clone(),
             work: Assignment::new(blind),
             current: 0,
-            focus: 0,
+            focus: QuestionIndex::FIRST,
             cursor: None,
             pane: CardPane::default(),
             overlay: None,
@@ -135,7 +136,7 @@ impl Coding {
         self.pane.pager.turn_to(page);
     }
 
-    pub(super) fn set_focus(&mut self, question: usize) {
+    pub(super) fn set_focus(&mut self, question: QuestionIndex) {
         self.focus = question;
         self.cursor = None;
     }

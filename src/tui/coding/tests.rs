@@ -181,7 +181,7 @@ fn an_option_with_no_key_is_picked_by_name_or_by_stepping() {
 fn a_card_sent_back_keeps_its_other_replies_and_opens_at_the_owed_question() {
     let mut book = Book::new(STEPS);
     let answer = harness::answer(book.codebook(), "poll#kept");
-    book.blind.answers[0] = Some(Recorded { answer, owed: vec![1, 2], ..Recorded::default() });
+    book.blind.answers[0] = Some(Recorded { answer, owed: vec![1.into(), 2.into()], ..Recorded::default() });
     let mut screen = book.open();
     screen.shows("sent back").shows("▸ mj").keys("j").shows("▸ fail");
     assert_eq!(book.saved()[0], "");
@@ -197,7 +197,7 @@ fn values_that_waited_on_a_sent_back_answer_return_with_it() {
     );
     let unsettled = vec![Reply::Missing, Reply::Given(Value::Text("slow".to_owned()))];
     let recorded =
-        Recorded { answer: book.codebook().blank(), owed: vec![0], unsettled, ..Recorded::default() };
+        Recorded { answer: book.codebook().blank(), owed: vec![0.into()], unsettled, ..Recorded::default() };
     book.blind.answers[..2].fill(Some(recorded));
     book.open().keys("n\ny").shows("third");
     assert_eq!(book.saved(), ["no · slow", "yes", ""]);

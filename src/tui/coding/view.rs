@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::state::{CardArrival, Coding, CodingOverlay};
-use crate::codebook::{Applies, Kind, Reply};
+use crate::codebook::{Applies, Kind, QuestionIndex, Reply};
 use crate::text::thousands;
 use crate::tui::card::Placement;
 use crate::tui::look;
@@ -19,7 +19,7 @@ impl Coding {
         self.title_bar(frame, &mut area);
         self.strip(frame, &mut area);
         self.typing(frame, &mut area);
-        let questions = 0..self.work.codebook.questions.len();
+        let questions = self.work.codebook.positions();
         let mut pane = std::mem::take(&mut self.pane);
         let rows_at =
             |width| questions.clone().map(|focus| self.side_panel(focus, width).height()).max().unwrap_or(0);
@@ -126,7 +126,7 @@ impl Coding {
         editor.view_at_bottom(frame, area, Span::styled(lead, look::KEY));
     }
 
-    pub(super) fn options(&self, question: usize) -> Options<'_> {
+    pub(super) fn options(&self, question: QuestionIndex) -> Options<'_> {
         let cursor = if question == self.focus { self.cursor } else { None };
         Options {
             question: &self.work.codebook.questions[question],
@@ -135,14 +135,14 @@ impl Coding {
         }
     }
 
-    fn applies(&self, question: usize) -> bool {
+    fn applies(&self, question: QuestionIndex) -> bool {
         self.work.codebook.applies(question, self.form().replies()) == Applies::Yes
     }
 
     /// A line for each question, and every meaning for the one that has the focus.
-    fn side_panel(&self, focus: usize, width: u16) -> QuestionPanel {
+    fn side_panel(&self, focus: QuestionIndex, width: u16) -> QuestionPanel {
         let mut panel = QuestionPanel::default();
-        for question in 0..self.work.codebook.questions.len() {
+        for question in self.work.codebook.positions() {
             if question == focus {
                 let options = self.options(question);
                 panel.append(hanging(
@@ -159,14 +159,14 @@ impl Coding {
         panel
     }
 
-    fn folded(&self, position: usize, width: usize) -> Line<'static> {
+    fn folded(&self, position: QuestionIndex, width: usize) -> Line<'static> {
         let tab = self.tab(position, width / 2);
         let prompt = clipped(&self.work.codebook.questions[position].prompt, width - tab.width() - 1);
         vec![tab, " ".into(), Span::styled(prompt, look::QUIET)].into()
     }
 
     /// A question's name and its reply so far.
-    fn tab(&self, position: usize, width: usize) -> Span<'static> {
+    fn tab(&self, position: QuestionIndex, width: usize) -> Span<'static> {
         let (question, reply) = (&self.work.codebook.questions[position], &self.form().replies()[position]);
         let (text, style) = match reply {
             _ if !self.applies(position) => (format!("({})", question.id), look::QUIET),
@@ -185,11 +185,11 @@ impl Coding {
 
     /// The questions in a row that starts late enough to hold the focused one.
     fn tabs(&self, width: u16) -> Line<'static> {
-        let tabs: Vec<Span> =
-            (0..self.work.codebook.questions.len()).map(|question| self.tab(question, 28)).collect();
+        let tabs: Vec<Span> = self.work.codebook.positions().map(|question| self.tab(question, 28)).collect();
+        let focus = self.focus.index();
         let fits =
-            |&first: &usize| tabs[first..=self.focus].iter().map(Span::width).sum::<usize>() <= width.into();
-        let first = (0..self.focus).find(fits).unwrap_or(self.focus);
+            |&first: &usize| tabs[first..=focus].iter().map(Span::width).sum::<usize>() <= width.into();
+        let first = (0..focus).find(fits).unwrap_or(focus);
         [" ".into()].into_iter().chain(tabs[first..].iter().cloned()).chain([" ".into()]).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! One card with the answer that is being made for it, and the order in which questions come.
 
-use crate::codebook::{Answer, Applies, Codebook, Kind, Reply, Value};
+use crate::codebook::{Answer, Applies, Codebook, Kind, QuestionIndex, Reply, Value};
 use crate::study::{Card, Recorded};
 
 const SET: Reply = Reply::Given(Value::Flag(true));
@@ -20,7 +20,7 @@ pub struct CardForm {
 pub struct Draft {
     pub answer: Answer,
     /// The questions that an amendment sent back, which the coder has not been through yet.
-    pub owed: Vec<usize>,
+    pub owed: Vec<QuestionIndex>,
 }
 
 pub(super) fn blank(codebook: &Codebook) -> Answer {
@@ -43,7 +43,7 @@ impl CardForm {
         &self.draft.answer.replies
     }
 
-    pub(super) fn set(&mut self, codebook: &Codebook, question: usize, reply: Reply) {
+    pub(super) fn set(&mut self, codebook: &Codebook, question: QuestionIndex, reply: Reply) {
         let was_open = self.open_questions(codebook);
         self.draft.answer.replies[question] = reply;
         codebook.restore(&mut self.draft.answer.replies, &self.waiting, |later| !was_open.contains(&later));
@@ -53,21 +53,21 @@ impl CardForm {
     }
 
     /// The questions that apply as the draft stands.
-    pub fn open_questions(&self, codebook: &Codebook) -> Vec<usize> {
-        let applies = |&question: &usize| codebook.applies(question, self.replies()) == Applies::Yes;
-        (0..codebook.questions.len()).filter(applies).collect()
+    pub fn open_questions(&self, codebook: &Codebook) -> Vec<QuestionIndex> {
+        let applies = |&question: &QuestionIndex| codebook.applies(question, self.replies()) == Applies::Yes;
+        codebook.positions().filter(applies).collect()
     }
 
     /// The questions that stand between the draft and the journal, in order.
-    pub fn needed(&self, codebook: &Codebook) -> Vec<usize> {
-        let mut needed: Vec<usize> = codebook.unanswered(self.replies()).collect();
+    pub fn needed(&self, codebook: &Codebook) -> Vec<QuestionIndex> {
+        let mut needed: Vec<QuestionIndex> = codebook.unanswered(self.replies()).collect();
         needed.extend(&self.draft.owed);
         needed.sort_unstable();
         needed
     }
 
     /// Where the focus starts. A flag needs no focus, so it gets it only when it is needed or alone.
-    pub fn first_stop(&self, codebook: &Codebook) -> usize {
+    pub fn first_stop(&self, codebook: &Codebook) -> QuestionIndex {
         let open = self.open_questions(codebook);
         let mut asked = open.iter().filter(|&&question| codebook.questions[question].kind != Kind::Flag);
         let first = match self.needed(codebook).first() {
@@ -77,21 +77,26 @@ impl CardForm {
                 .copied(),
             None => asked.next().copied(),
         };
-        first.unwrap_or(0)
+        first.unwrap_or(QuestionIndex::FIRST)
     }
 
-    fn is_blank(&self, question: usize) -> bool {
+    fn is_blank(&self, question: QuestionIndex) -> bool {
         self.replies()[question] == Reply::Missing
     }
 
     /// Where the focus goes once `question` is answered; `None` for the next card. `was_open` are
     /// the questions that applied before that answer.
-    pub fn stop_after(&self, codebook: &Codebook, question: usize, was_open: &[usize]) -> Option<usize> {
+    pub fn stop_after(
+        &self,
+        codebook: &Codebook,
+        question: QuestionIndex,
+        was_open: &[QuestionIndex],
+    ) -> Option<QuestionIndex> {
         let open = self.open_questions(codebook);
         let needed = self.needed(codebook);
-        let asked = |position: usize| &codebook.questions[position];
+        let asked = |position: QuestionIndex| &codebook.questions[position];
         // A finished card is gone through again in full, so that the same keys recode it.
-        let is_stop = |&later: &usize| {
+        let is_stop = |&later: &QuestionIndex| {
             needed.contains(&later)
                 || (asked(later).kind != Kind::Flag && (self.is_done || self.is_blank(later)))
         };

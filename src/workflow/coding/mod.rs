@@ -5,7 +5,7 @@ mod form;
 pub use form::{CardForm, has_marks, is_set, marks, summary};
 use form::{Draft, blank};
 
-use crate::codebook::{Answer, Codebook, Kind, Reply, Value};
+use crate::codebook::{Answer, Codebook, Kind, QuestionIndex, Reply, Value};
 use crate::study::{Blind, Card, Desk, Source, Unanswered};
 use crate::text::Result;
 
@@ -19,7 +19,7 @@ pub struct Assignment {
 /// A card as it was before a change, with the question that was being answered.
 struct Checkpoint {
     card: usize,
-    question: usize,
+    question: QuestionIndex,
     draft: Draft,
     stored: Answer,
     was_done: bool,
@@ -35,7 +35,7 @@ pub struct AnswerChange {
 /// Where an undoing leads back to.
 pub struct Undone {
     pub card: usize,
-    pub question: usize,
+    pub question: QuestionIndex,
     pub change: Option<AnswerChange>,
 }
 
@@ -103,7 +103,7 @@ impl Assignment {
         self.unsaved().map(line).collect()
     }
 
-    fn checkpoint(&mut self, card: usize, question: usize) {
+    fn checkpoint(&mut self, card: usize, question: QuestionIndex) {
         let form = &self.forms[card];
         let draft = form.draft.clone();
         self.history.push(Checkpoint {
@@ -115,18 +115,18 @@ impl Assignment {
         });
     }
 
-    pub fn set_reply(&mut self, card: usize, question: usize, reply: Reply) {
+    pub fn set_reply(&mut self, card: usize, question: QuestionIndex, reply: Reply) {
         self.checkpoint(card, question);
         self.forms[card].set(&self.codebook, question, reply);
     }
 
-    pub fn set_note(&mut self, card: usize, focus: usize, note: &str) {
+    pub fn set_note(&mut self, card: usize, focus: QuestionIndex, note: &str) {
         self.checkpoint(card, focus);
         note.clone_into(&mut self.forms[card].draft.answer.note);
     }
 
     /// Toggles the focused flag, or else the first that applies, or else the mark for review.
-    pub fn toggle_flag(&mut self, card: usize, focus: usize) {
+    pub fn toggle_flag(&mut self, card: usize, focus: QuestionIndex) {
         self.checkpoint(card, focus);
         let form = &mut self.forms[card];
         let mut candidates = [focus].into_iter().chain(form.open_questions(&self.codebook));

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::gather::CardRows;
 use super::layout::{CoderColumns, Layout};
-use crate::codebook::{Answer, Codebook, Gaps, Kind, Question, Reply, Value};
+use crate::codebook::{Answer, Codebook, Gaps, Kind, Question, QuestionIndex, Reply, Value};
 use crate::population::Row;
 use crate::study::RowId;
 use crate::text::{Error, FieldPath, Place, Problems, Result, readable, shell_flag};
@@ -160,10 +160,11 @@ impl<'a> AnswerReader<'a> {
         if stated.replies.iter().all(says_nothing) && stated.note.is_empty() && !stated.flagged {
             return None;
         }
-        let note_faults = |faults: Vec<(usize, Error)>| {
+        let note_faults = |faults: Vec<(QuestionIndex, Error)>| {
             for (question, fault) in faults {
-                problems
-                    .push(fault.about(&format!("`{}`: ", columns.values[question])).at(row.place.clone()));
+                problems.push(
+                    fault.about(&format!("`{}`: ", columns.values[question.index()])).at(row.place.clone()),
+                );
             }
         };
         self.codebook.accept(&stated, Gaps::Allowed).map_err(note_faults).ok()

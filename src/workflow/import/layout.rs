@@ -74,7 +74,7 @@ fn mapped(request: &ImportRequest, codebook: Option<&Codebook>) -> Result<Vec<Ma
     };
     let mut names = vec![None; codebook.questions.len()];
     for (id, name) in &request.questions {
-        if names[codebook.find(id)?].replace(name).is_some() {
+        if names[codebook.find(id)?.index()].replace(name).is_some() {
             return Err(Error::usage(format!("`--questions` names `{id}` twice")));
         }
     }

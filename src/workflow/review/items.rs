@@ -129,6 +129,6 @@ fn part_at_stake(table: &AnswerTable, card: CardIndex, question: QuestionIndex) 
     let finals = table.codebook.numbered().map(|(other, _)| table.final_value(card, other).reply.clone());
     let is_opened = asked.is_required()
         && own_replies().any(|reply| *reply == Reply::DoesNotApply)
-        && table.codebook.applies(question.index(), &finals.collect::<Vec<_>>()) == Applies::Yes;
+        && table.codebook.applies(question, &finals.collect::<Vec<_>>()) == Applies::Yes;
     f64::from(is_opened)
 }

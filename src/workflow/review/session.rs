@@ -38,7 +38,7 @@ impl Reviewed {
             return Err(error.hint(suggest(wanted, strata(), "strata")));
         }
         let question = question.map(|id| self.revealed.codebook.find(id)).transpose()?;
-        Ok(Filter { question: question.map(Into::into), stratum, ..Filter::default() })
+        Ok(Filter { question, stratum, ..Filter::default() })
     }
 
     pub fn list(&self, filter: &Filter, hiding: Hiding, format: Format) -> Result<String> {

@@ -80,7 +80,7 @@ fn row_verdicts(
     let (codebook, text) = (&revealed.codebook, |field: &str| FieldPath::from(field).text(&row.fields));
     let label = Label::typed(&text("card").unwrap_or_default());
     let &card = cards.get(&label).ok_or_else(|| Error::new(format!("unknown card `{label}`")))?;
-    let values: Vec<(usize, Json)> =
+    let values: Vec<(QuestionIndex, Json)> =
         match text("question").filter(|_| codebook.position("question").is_none()) {
             Some(question) => {
                 let value = VALUE_FIELDS.iter().find_map(|&field| FieldPath::from(field).get(&row.fields));
@@ -109,9 +109,9 @@ fn row_verdicts(
     }
     let reason = reason.join("\n");
     let reader = ValueReader { decimal: options.decimal, ..ValueReader::default() };
-    let verdict = |(question, value): (usize, Json)| {
+    let verdict = |(question, value): (QuestionIndex, Json)| {
         let reply = reader.reply(&codebook.questions[question], &value)?;
-        Ok(Verdict { card, question: question.into(), reply, reason: reason.clone() })
+        Ok(Verdict { card, question, reply, reason: reason.clone() })
     };
     values.into_iter().map(verdict).collect()
 }
@@ -137,12 +137,11 @@ pub fn check_verdicts(
             table.replies(card, question, Readers::Everyone).map(<[Reply]>::to_vec).collect();
         for replies in &mut by_coder {
             verdicts
-                .range((card, QuestionIndex::new(0))..(card, question))
+                .range((card, QuestionIndex::FIRST)..(card, question))
                 .for_each(|(&(_, earlier), (verdict, _))| replies[earlier] = verdict.reply.clone());
             codebook.settle(replies);
         }
-        let applies =
-            by_coder.iter().any(|replies| codebook.applies(question.index(), replies) == Applies::Yes);
+        let applies = by_coder.iter().any(|replies| codebook.applies(question, replies) == Applies::Yes);
         let (id, asked) = (&revealed.key[card].id, &codebook.questions[question]);
         let fault = match asked.condition_text() {
             _ if by_coder.is_empty() => format!("no coder answered `{id}`, so there is nothing to rule on"),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value as Json;
 
-use crate::codebook::{Answer, Codebook, Gaps, Kind, Question, Reply, Value};
+use crate::codebook::{Answer, Codebook, Gaps, Kind, Question, QuestionIndex, Reply, Value};
 use crate::population::Row;
 use crate::study::{Blind, Label, Recorded, Tally, conflict};
 use crate::text::{Error, Place, Problems, Result, fold_name, resembles, scalar_text, suggest};
@@ -106,7 +106,7 @@ struct StatedAnswer {
     remarks: Vec<String>,
     flagged: Option<bool>,
     /// Questions whose value could not be read.
-    spoilt: Vec<usize>,
+    spoilt: Vec<QuestionIndex>,
     faults: Vec<Error>,
 }
 
@@ -249,8 +249,9 @@ impl RowChecker<'_> {
         }
         answer.flagged = stated.flagged.unwrap_or(answer.flagged);
         // A value that could not be read is one fault, whatever else hangs on it.
-        let is_new =
-            |question: usize| !stated.spoilt.iter().any(|&spoilt| codebook.hangs_on(question, spoilt));
+        let is_new = |question: QuestionIndex| {
+            !stated.spoilt.iter().any(|&spoilt| codebook.hangs_on(question, spoilt))
+        };
         let accepted = codebook.accept(&answer, Gaps::Refused);
         let faults = accepted.as_ref().err().into_iter().flatten().filter(|(question, _)| is_new(*question));
         stated.faults.extend(faults.map(|(_, fault)| fault.clone()).collect::<Vec<_>>());
@@ -269,7 +270,7 @@ pub fn sent_back_again() -> Error {
 
 /// Whether `replies` say nothing new on the questions that an amendment sent back.
 fn repeats(codebook: &Codebook, replies: &[Reply], earlier: &Recorded) -> bool {
-    let is_same = |&question: &usize| {
+    let is_same = |&question: &QuestionIndex| {
         let asked = &codebook.questions[question];
         let before = earlier.taken_back.get(&asked.id).filter(|before| **before != Json::Bool(false));
         match &replies[question] {
