@@ -16,6 +16,10 @@ use super::root::rising_root;
 const SKEWED_BASE: f64 = 1.5;
 const SKEWED_SLOPE: f64 = 2.0 / 3.0;
 
+/// Where most rows were coded, a unit stands for a sliver of a row, but rows are missed whole. So a
+/// missed unit stands for at least this much of itself, and the limits allow for about two rows.
+const LEAST_MISSED: f64 = 0.5;
+
 /// The sampled groups of a cell, and the size and possible outcomes of a unit that was missed there.
 pub(super) struct CellData<'a> {
     pub groups: Vec<Group>,
@@ -140,7 +144,8 @@ struct Residuals {
 impl Residuals {
     fn new(cell: &CellData) -> Self {
         let mut missed = Group::empty(RatioTerms::OUTSIDE);
-        missed.add(cell.missed, 1.0);
+        let others = cell.missed.others.max(LEAST_MISSED * cell.missed.own);
+        missed.add(Size { others, ..cell.missed }, 1.0);
         Self {
             seen: cell.groups.iter().map(|group| Term::new(group, 1.0)).collect(),
             missed: Term::new(&missed, 0.0),

@@ -50,6 +50,7 @@ def fit(cell: Cell, residuals: Vector, adverse: float, multiplier: float) -> tup
     """The fitted cell's total, variance and third cumulant."""
     own, others = (np.array([getattr(card, part) for card in cell.sampled()]) for part in ("own", "others"))
     size, (missed_own, missed) = own + others, cell.missed()
+    missed = max(missed, missed_own / 2)
 
     def factors(shift: float) -> Vector:
         return 1 / (1 + others * (shift + multiplier * residuals))

@@ -57,8 +57,10 @@ impl BlockedFrame {
     }
 }
 
-/// Rows or the draw's weight: whichever the `other` measure is more nearly in proportion to.
+/// The draw's weight, unless the `other` measure is clearly more nearly in proportion to rows. A near
+/// tie goes to the weight, as only its totals tell of heavy rows that the cards missed.
 fn most_like(design: &SampleDesign, other: Measure) -> Measure<'static> {
+    const CLEARLY: f64 = 1.25;
     let scatter = |known: Measure| {
         let cards = design.strata.iter().flat_map(|stratum| &stratum.cards);
         let ratios = cards.map(|&card| other.of(design, card) / known.of(design, card));
@@ -66,5 +68,5 @@ fn most_like(design: &SampleDesign, other: Measure) -> Measure<'static> {
             ratios.fold((0.0, 0.0), |(sum, squares), ratio| (sum + ratio, squares + ratio * ratio));
         squares / (sum * sum)
     };
-    if scatter(Measure::Weight) < scatter(Measure::Rows) { Measure::Weight } else { Measure::Rows }
+    if scatter(Measure::Weight) < CLEARLY * scatter(Measure::Rows) { Measure::Weight } else { Measure::Rows }
 }

@@ -5,7 +5,7 @@
 //! largest, and for the rows that the frame shows to be larger still.
 
 use super::blocks::{RowBlock, Unseen};
-use crate::stats::{Size, WeightingCell};
+use crate::stats::{Size, WeightingCell, Z};
 
 /// Rows that expect this many hits between them are all missed 5% of the time.
 const HITS: f64 = 3.0;
@@ -13,8 +13,10 @@ const HITS: f64 = 3.0;
 /// A row is out of reach if as a card it would be over this many times the mean one.
 const FAR_LARGER: f64 = 3.0;
 
-/// `growth` enlarges the missed cards where the frame tells nothing of the figure's measure.
-pub(super) fn cells(blocks: &[RowBlock], growth: f64) -> Vec<WeightingCell> {
+/// `unevenness` is the design effect of the figure's measure against the frame's. Where they differ,
+/// a missed row may have as much of the figure's measure as the densest rows do.
+pub(super) fn cells(blocks: &[RowBlock], unevenness: f64) -> Vec<WeightingCell> {
+    let growth = 1.0 + Z * (unevenness - 1.0).max(0.0).sqrt();
     let cell = |block: &RowBlock| {
         let missed = missed_card(block);
         WeightingCell {
@@ -91,6 +93,6 @@ fn missed_card(block: &RowBlock) -> Size {
 pub(super) fn mean_weight(by_weight: &[WeightingCell], by_rows: &[WeightingCell]) -> f64 {
     let heaviest = by_weight.iter().map(|cell| cell.missed.row).fold(0.0, f64::max);
     let unlikely: f64 = by_weight.iter().map(|cell| cell.unlikely).sum();
-    let rows = by_rows.iter().map(|cell| cell.missed.own + cell.missed.others).fold(1.0, f64::max);
-    heaviest + unlikely / (HITS * rows)
+    let rows = by_rows.iter().map(|cell| HITS * cell.missed.others).fold(1.0, f64::max);
+    heaviest + unlikely / rows
 }
