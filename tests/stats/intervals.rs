@@ -69,6 +69,18 @@ fn every_true_share_is_covered_at_least_92_times_in_100() {
 }
 
 #[test]
+fn a_sample_of_most_rows_allows_for_a_whole_missed_row() {
+    // With 160 of 200 rows coded, any one row is missed a fifth of the time. So one card that has
+    // the value cannot rule out a second row in its domain that lacks it.
+    let design = design_of(Chances::Equal, &[(0, 1.0); 200], &once(0..160));
+    let weights = CodedSample::complete(&design).weights(Weighting::of(Measure::Rows)).unwrap();
+    assert!(share(&weights, &first(1, 1)).interval().unwrap().low <= 0.5);
+    // Four rows are all missed less than once in 600 draws.
+    let high = 200.0 * share(&weights, &first(0, 160)).interval().unwrap().high;
+    assert!((1.0..4.0).contains(&high), "{high} rows");
+}
+
+#[test]
 fn a_lone_card_never_gives_an_interval_of_no_width() {
     let design = design_of(Chances::Equal, &[(0, 1.0); 50], &[(7, 1)]);
     assert!(share_of(&design, Measure::Rows, &[1.0]).interval().unwrap().low < 0.25);
