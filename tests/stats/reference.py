@@ -162,7 +162,7 @@ def cells_of(case: Json, only: str | None) -> list[Cell]:
         stood_for = sum(card.others for card in cell.cards)
         for card in cell.sampled():
             card.others *= cell.unseen / stood_for
-    larger = [(card - sum(cell.missed()), amount, card, cell) for cell in cells if cell.sampled() for amount, card in cell.described]
+    larger = [(card - cell.missed()[1], amount, card, cell) for cell in cells if cell.sampled() for amount, card in cell.described]
     hits = 3.0
     for excess, amount, card, cell in sorted(larger, key=lambda rows: -rows[0]):
         amount = min(amount, hits * card) if excess > 0 else 0

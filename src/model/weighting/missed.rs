@@ -26,9 +26,8 @@ pub(super) fn cells(blocks: &[RowBlock], unevenness: f64) -> Vec<WeightingCell> 
         }
     };
     let mut cells: Vec<WeightingCell> = blocks.iter().map(cell).collect();
-    // As far as a row is no larger than a missed card, that card allows for it.
-    let excess =
-        |cell: usize, rows: &Unseen| rows.as_card - (cells[cell].missed.own + cells[cell].missed.others);
+    // As far as a row is no larger than what a missed card stands for, that card allows for it.
+    let excess = |cell: usize, rows: &Unseen| rows.as_card - cells[cell].missed.others;
     for (cell, rows, excess) in likely_missed(blocks, excess) {
         cells[cell].unlikely +=
             if rows.as_card.is_finite() { rows.size * excess / rows.as_card } else { rows.size };
