@@ -166,7 +166,7 @@ def cells_of(case: Json, only: str | None) -> list[Cell]:
     hits = 3.0
     for excess, amount, card, cell in sorted(larger, key=lambda rows: -rows[0]):
         amount = min(amount, hits * card) if excess > 0 else 0
-        cell.unlikely += amount * excess / card
+        cell.unlikely += amount * min(1, 2 * excess / card)
         hits -= amount / card
     return cells
 

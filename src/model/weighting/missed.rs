@@ -26,11 +26,12 @@ pub(super) fn cells(blocks: &[RowBlock], unevenness: f64) -> Vec<WeightingCell> 
         }
     };
     let mut cells: Vec<WeightingCell> = blocks.iter().map(cell).collect();
-    // As far as a row is no larger than what a missed card stands for, that card allows for it.
+    // A missed card allows for rows no larger than what it stands for. Those of twice that or more
+    // could hold anything, and those between count in part.
     let excess = |cell: usize, rows: &Unseen| rows.as_card - cells[cell].missed.others;
     for (cell, rows, excess) in likely_missed(blocks, excess) {
         cells[cell].unlikely +=
-            if rows.as_card.is_finite() { rows.size * excess / rows.as_card } else { rows.size };
+            if 2.0 * excess < rows.as_card { rows.size * 2.0 * excess / rows.as_card } else { rows.size };
     }
     cells
 }
